@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+
+mod classes;
+mod copies;
+mod error;
+mod matrix;
+mod options;
+pub mod sigmoid;
+mod weights;
+
+pub use classes::{Classes, Probabilities};
+pub use copies::{RowIdentity, copy_discount, row_fingerprints};
+pub use error::{Error, Result};
+pub use matrix::MatrixView;
+pub use options::{FitOptions, Observer};
+pub use weights::{WeightedRows, Weights};

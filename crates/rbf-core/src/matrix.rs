@@ -1,0 +1,151 @@
+//! A borrowed table of numbers.
+
+use faer::{Mat, MatRef};
+
+use crate::{Error, Result};
+
+/// A borrowed table of numbers, one row per observation. NaN is a gap.
+///
+/// No constructor copies. An array of rows, a faer `&Mat` and a `MatRef` convert with `into`.
+#[derive(Clone, Copy, Debug)]
+pub struct MatrixView<'a> {
+    rows: usize,
+    columns: usize,
+    layout: Layout<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Layout<'a> {
+    RowMajor(&'a [f64]),
+    Columns(&'a [&'a [f64]]),
+    Strided(MatRef<'a, f64>),
+}
+
+impl<'a> MatrixView<'a> {
+    /// Views a slice that holds one row after another.
+    pub fn from_row_major(values: &'a [f64], columns: usize) -> Result<Self> {
+        Ok(Self { rows: whole_rows(values, columns)?, columns, layout: Layout::RowMajor(values) })
+    }
+
+    /// Views a slice that holds one column after another.
+    pub fn from_column_major(values: &'a [f64], columns: usize) -> Result<Self> {
+        Ok(MatRef::from_column_major_slice(values, whole_rows(values, columns)?, columns).into())
+    }
+
+    /// Views columns that lie apart, as a data frame's do.
+    pub fn from_columns(columns: &'a [&'a [f64]]) -> Result<Self> {
+        let rows = columns.first().map_or(0, |column| column.len());
+        for column in columns {
+            Error::check_length("rows in every column", rows, column.len())?;
+        }
+        Ok(Self { rows, columns: columns.len(), layout: Layout::Columns(columns) })
+    }
+
+    /// Views a single row.
+    pub fn from_row(values: &'a [f64]) -> Self {
+        Self { rows: 1, columns: values.len(), layout: Layout::RowMajor(values) }
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Copies a column's values at the given rows into `out`, until either runs out.
+    ///
+    /// # Panics
+    /// Like indexing, if the column or a row is out of range.
+    #[inline(always)]
+    pub fn gather(&self, column: usize, rows: impl IntoIterator<Item = usize>, out: &mut [f64]) {
+        assert!(column < self.columns, "column {column} is out of range");
+        let cells = out.iter_mut().zip(rows);
+        match self.layout {
+            Layout::RowMajor(values) => {
+                cells.for_each(|(cell, row)| *cell = values[row * self.columns + column]);
+            }
+            Layout::Columns(columns) => {
+                let values = columns[column];
+                cells.for_each(|(cell, row)| *cell = values[row]);
+            }
+            Layout::Strided(matrix) => {
+                let values = matrix.col(column);
+                cells.for_each(|(cell, row)| *cell = values[row]);
+            }
+        }
+    }
+}
+
+fn whole_rows(values: &[f64], columns: usize) -> Result<usize> {
+    match values.len().checked_rem(columns) {
+        Some(0) => Ok(values.len() / columns),
+        _ => Err(Error::Shape { values: values.len(), parts: columns }),
+    }
+}
+
+impl<'a> From<MatRef<'a, f64>> for MatrixView<'a> {
+    fn from(matrix: MatRef<'a, f64>) -> Self {
+        Self { rows: matrix.nrows(), columns: matrix.ncols(), layout: Layout::Strided(matrix) }
+    }
+}
+
+impl<'a> From<&'a Mat<f64>> for MatrixView<'a> {
+    fn from(matrix: &'a Mat<f64>) -> Self {
+        matrix.as_ref().into()
+    }
+}
+
+impl<'a, const COLUMNS: usize> From<&'a [[f64; COLUMNS]]> for MatrixView<'a> {
+    fn from(rows: &'a [[f64; COLUMNS]]) -> Self {
+        Self { rows: rows.len(), columns: COLUMNS, layout: Layout::RowMajor(rows.as_flattened()) }
+    }
+}
+
+impl<'a, const COLUMNS: usize> From<&'a Vec<[f64; COLUMNS]>> for MatrixView<'a> {
+    fn from(rows: &'a Vec<[f64; COLUMNS]>) -> Self {
+        rows.as_slice().into()
+    }
+}
+
+impl<'a, const ROWS: usize, const COLUMNS: usize> From<&'a [[f64; COLUMNS]; ROWS]>
+    for MatrixView<'a>
+{
+    fn from(rows: &'a [[f64; COLUMNS]; ROWS]) -> Self {
+        rows.as_slice().into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_layout_gives_the_same_cells() {
+        let rows = [[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]];
+        let columns: [&[f64]; 2] = [&[1.0, 2.0, 3.0], &[4.0, 5.0, 6.0]];
+        let column_major = columns.concat();
+        let matrix = Mat::from_fn(3, 2, |row, column| rows[row][column]);
+        for view in [
+            MatrixView::from(&rows),
+            MatrixView::from(&matrix),
+            MatrixView::from_row_major(rows.as_flattened(), 2).unwrap(),
+            MatrixView::from_column_major(&column_major, 2).unwrap(),
+            MatrixView::from_columns(&columns).unwrap(),
+        ] {
+            let mut cells = [0.0; 2];
+            view.gather(1, [2, 0], &mut cells);
+            assert_eq!((view.rows(), view.columns(), cells), (3, 2, [6.0, 4.0]));
+        }
+    }
+
+    #[test]
+    fn uneven_shapes_are_errors() {
+        assert!(MatrixView::from_row_major(&[1.0; 5], 2).is_err());
+        assert!(MatrixView::from_column_major(&[], 0).is_err());
+        assert!(MatrixView::from_columns(&[&[1.0], &[1.0, 2.0]]).is_err());
+    }
+}
