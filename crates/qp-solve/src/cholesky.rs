@@ -1,0 +1,212 @@
+//! A Cholesky factor that gains and loses rows.
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::{Accum, ColMut, Mat, Par};
+
+use crate::kernels::{GROUP, Rotation, accumulate, dot, dots, rotate, vectorised};
+use crate::matrix::Columns;
+
+/// Up to this many new rows are cheaper one by one than through faer's blocked routines.
+const FEW_ROWS: usize = 3;
+
+/// The lower-triangular L of some LLᵀ. Cells outside the triangle hold anything.
+#[derive(Clone)]
+pub(crate) struct Cholesky {
+    cells: Mat<f64>,
+    /// Kept so that no division lies on a substitution's critical path.
+    inverse_diagonal: Vec<f64>,
+}
+
+impl Cholesky {
+    /// An empty factor with room for `capacity` rows. It grows past that at the cost of a copy.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self {
+            cells: Mat::zeros(capacity, capacity),
+            inverse_diagonal: Vec::with_capacity(capacity),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.inverse_diagonal.len()
+    }
+
+    pub fn truncate(&mut self, size: usize) {
+        self.inverse_diagonal.truncate(size);
+    }
+
+    fn reserve(&mut self, size: usize) {
+        if size > self.cells.nrows() {
+            let capacity = size.max(self.cells.nrows() * 5 / 4);
+            self.cells.resize_with(capacity, capacity, |_, _| 0.0);
+        }
+    }
+
+    /// Appends a row of L.
+    pub fn push(&mut self, row: &[f64], diagonal: f64) {
+        let size = self.size();
+        self.reserve(size + 1);
+        let cells = self.cells.row_mut(size).iter_mut();
+        cells.zip(row[..size].iter().chain([&diagonal])).for_each(|(cell, &value)| *cell = value);
+        self.inverse_diagonal.push(diagonal.recip());
+    }
+
+    /// Grows a factor of `matrix`, restricted to the leading `indices`, to cover all of them.
+    ///
+    /// Stops before the first index whose pivot is not above `least_pivot` times its diagonal
+    /// entry, and says whether there was none.
+    pub fn extend(&mut self, matrix: Columns, indices: &[usize], least_pivot: f64) -> bool {
+        self.reserve(indices.len());
+        if indices.len() - self.size() > FEW_ROWS {
+            return self.extend_blocked(matrix, indices, least_pivot);
+        }
+        (self.size()..indices.len()).all(|position| {
+            let column = matrix.column(indices[position]);
+            let mut row: Vec<f64> = indices[..position].iter().map(|&i| column[i]).collect();
+            self.solve_lower(&mut row);
+            let diagonal = column[indices[position]];
+            let pivot = diagonal - dot(&row, &row);
+            let sound = pivot > least_pivot * diagonal.abs();
+            if sound {
+                self.push(&row, pivot.sqrt());
+            }
+            sound
+        })
+    }
+
+    fn extend_blocked(&mut self, matrix: Columns, indices: &[usize], least_pivot: f64) -> bool {
+        let (old, new) = (self.size(), indices.len());
+        for (position, &index) in indices.iter().enumerate() {
+            let (source, first) = (matrix.column(index), position.max(old));
+            let cells = &mut self.cells.col_as_slice_mut(position)[first..new];
+            cells.iter_mut().zip(&indices[first..]).for_each(|(cell, &i)| *cell = source[i]);
+        }
+        let (known, _, mut below, mut corner) =
+            self.cells.get_mut(..new, ..new).split_at_mut(old, old);
+        if old > 0 {
+            solve_lower_triangular_in_place(known.rb(), below.rb_mut().transpose_mut(), Par::Seq);
+            matmul(
+                corner.rb_mut(),
+                BlockStructure::TriangularLower,
+                Accum::Add,
+                below.rb(),
+                BlockStructure::Rectangular,
+                below.rb().transpose(),
+                BlockStructure::Rectangular,
+                -1.0,
+                Par::Seq,
+            );
+        }
+        let scratch = cholesky_in_place_scratch::<f64>(new - old, Par::Seq, Default::default());
+        let mut scratch = MemBuffer::new(scratch);
+        let stack = MemStack::new(&mut scratch);
+        match cholesky_in_place(corner, Default::default(), Par::Seq, stack, Default::default()) {
+            Ok(_) => (old..new).all(|position| {
+                let (index, root) = (indices[position], self.cells[(position, position)]);
+                let sound = root * root > least_pivot * matrix.column(index)[index];
+                self.inverse_diagonal.extend(sound.then(|| root.recip()));
+                sound
+            }),
+            // faer promises nothing about the rows before a failure, so they are done again.
+            Err(LltError::NonPositivePivot { index }) => {
+                self.extend(matrix, &indices[..old + index], least_pivot);
+                false
+            }
+        }
+    }
+
+    /// Removes a row and column of LLᵀ. Reports each rotation of columns `j` and `j + 1` of L.
+    pub fn remove(&mut self, position: usize, mut rotated: impl FnMut(usize, Rotation)) {
+        let size = self.size() - 1;
+        for j in 0..=position {
+            self.cells.col_as_slice_mut(j).copy_within(position + 1..=size, position);
+        }
+        for j in position..size {
+            let (left, right) = self.cells.two_cols_mut(j, j + 1);
+            let (left, right) = (as_slice(left), as_slice(right));
+            right.copy_within(j + 1..=size, j);
+            let rotation = Rotation::zeroing(left[j], right[j]);
+            rotate(rotation, &mut left[j..size], &mut right[j..size]);
+            self.inverse_diagonal[j] = left[j].recip();
+            rotated(j, rotation);
+        }
+        self.truncate(size);
+    }
+
+    /// `vector ← L⁻¹ vector`.
+    pub fn solve_lower(&self, vector: &mut [f64]) {
+        substitute_forward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
+    }
+
+    /// `vector ← L⁻ᵀ vector`.
+    pub fn solve_upper(&self, vector: &mut [f64]) {
+        substitute_backward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
+    }
+}
+
+pub(crate) fn as_slice(column: ColMut<'_, f64>) -> &mut [f64] {
+    column.try_as_col_major_mut().expect("an owned matrix is column-major").as_slice_mut()
+}
+
+// Both substitutions take the odd rows at the top, which leaves whole groups below every group.
+
+vectorised! {
+    fn substitute_forward[simd](
+        lower: Columns<'a>,
+        inverse_diagonal: &'a [f64],
+        vector: &'a mut [f64],
+    ) -> () {
+        let size = inverse_diagonal.len();
+        let vector = &mut vector[..size];
+        for j in 0..size % GROUP {
+            vector[j] *= inverse_diagonal[j];
+            accumulate(simd, [&lower.column(j)[j + 1..]], [-vector[j]], &mut vector[j + 1..]);
+        }
+        for first in (size % GROUP..size).step_by(GROUP) {
+            let (group, rest) = vector[first..].split_at_mut(GROUP);
+            let (mut below, mut weights) = ([&[][..]; GROUP], [0.0; GROUP]);
+            for j in 0..GROUP {
+                let (within, under) = lower.column(first + j)[first..].split_at(GROUP);
+                group[j] *= inverse_diagonal[first + j];
+                (below[j], weights[j]) = (under, -group[j]);
+                for i in j + 1..GROUP {
+                    group[i] += within[i] * weights[j];
+                }
+            }
+            accumulate(simd, below, weights, rest);
+        }
+    }
+}
+
+vectorised! {
+    fn substitute_backward[simd](
+        lower: Columns<'a>,
+        inverse_diagonal: &'a [f64],
+        vector: &'a mut [f64],
+    ) -> () {
+        let size = inverse_diagonal.len();
+        let vector = &mut vector[..size];
+        for first in (size % GROUP..size).step_by(GROUP).rev() {
+            let (group, rest) = vector[first..].split_at_mut(GROUP);
+            let (mut within, mut below) = ([&[][..]; GROUP], [&[][..]; GROUP]);
+            for j in 0..GROUP {
+                (within[j], below[j]) = lower.column(first + j)[first..].split_at(GROUP);
+            }
+            let known = dots(simd, below, rest);
+            for j in (0..GROUP).rev() {
+                let mut value = group[j] - known[j];
+                for i in (j + 1..GROUP).rev() {
+                    value -= within[j][i] * group[i];
+                }
+                group[j] = value * inverse_diagonal[first + j];
+            }
+        }
+        for j in (0..size % GROUP).rev() {
+            let [known] = dots(simd, [&lower.column(j)[j + 1..]], &vector[j + 1..]);
+            vector[j] = (vector[j] - known) * inverse_diagonal[j];
+        }
+    }
+}
