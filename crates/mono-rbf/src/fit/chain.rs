@@ -1,0 +1,101 @@
+//! Units as the fit sees them.
+
+use super::dictionary::{AtomId, Dictionary};
+use crate::atom::Operator;
+use crate::network::{UncheckedNetwork, Unit};
+
+/// Longer chains rarely pay, and exact explanations take time exponential in the length.
+pub const MAX_CHAIN_ATOMS: usize = 4;
+/// The prior variance of a grown unit: small, since it was picked from many for fitting well.
+pub const GROWN_VARIANCE: f64 = 0.5;
+
+/// Joins an atom, or its complement, to the chain so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub operator: Operator,
+    pub atom: AtomId,
+    pub complemented: bool,
+}
+
+impl Link {
+    /// The link that starts a chain, whose value before it is 1.
+    pub fn first(atom: AtomId) -> Self {
+        Self { operator: Operator::And, atom, complemented: false }
+    }
+
+    /// Joins the atom's values into the chain's.
+    #[inline(always)]
+    pub fn join(self, chain: &mut [f32], atom: &[f32]) {
+        let pairs = chain.iter_mut().zip(atom);
+        match (self.operator, self.complemented) {
+            (Operator::And, false) => pairs.for_each(|(chain, atom)| *chain *= atom),
+            (Operator::And, true) => pairs.for_each(|(chain, atom)| *chain *= 1.0 - atom),
+            (Operator::Or, false) => {
+                pairs.for_each(|(chain, atom)| *chain += (1.0 - *chain) * atom);
+            }
+            (Operator::Or, true) => {
+                pairs.for_each(|(chain, atom)| *chain = 1.0 - (1.0 - *chain) * atom);
+            }
+        }
+    }
+}
+
+/// A unit without its weight.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chain {
+    pub links: Vec<Link>,
+    /// The prior variance of its weight.
+    pub variance: f64,
+    /// Whether it is a starting unit of one of a wide table's minor features.
+    pub minor: bool,
+    /// Whether its weight must not be negative.
+    pub constrained: bool,
+    /// Whether growth added it. Such a unit is dropped once its weight is zero.
+    pub grown: bool,
+}
+
+impl Chain {
+    pub fn starting(atom: AtomId, variance: f64, minor: bool, dictionary: &Dictionary) -> Self {
+        let single = Self::grown(vec![Link::first(atom)], dictionary);
+        Self { variance, minor, grown: false, ..single }
+    }
+
+    pub fn grown(links: Vec<Link>, dictionary: &Dictionary) -> Self {
+        let constrained = links.iter().any(|link| dictionary.entries[link.atom].constrained);
+        Self { links, variance: GROWN_VARIANCE, minor: false, constrained, grown: true }
+    }
+
+    /// The atom that this chain is, if it is no more than that.
+    pub fn single_atom(&self) -> Option<AtomId> {
+        match self.links[..] {
+            [link] if !link.complemented => Some(link.atom),
+            _ => None,
+        }
+    }
+}
+
+/// The part of a descent gradient that a weight at zero may follow, as a size.
+pub fn feasible(gradient: f64, constrained: bool) -> f64 {
+    if constrained { gradient.max(0.0) } else { gradient.abs() }
+}
+
+/// The network of the chains that have weight, with each of their atoms listed once.
+pub fn into_network(chains: &[Chain], weights: &[f64], dictionary: Dictionary) -> UncheckedNetwork {
+    let mut atoms = Vec::new();
+    let mut positions = vec![[None; 2]; dictionary.entries.len()];
+    let mut position = |link: &Link| {
+        *positions[link.atom][usize::from(link.complemented)].get_or_insert_with(|| {
+            let atom = dictionary.entries[link.atom].atom;
+            atoms.push(if link.complemented { atom.complement() } else { atom });
+            atoms.len() - 1
+        })
+    };
+    let unit = |(chain, &weight): (&Chain, &f64)| Unit {
+        weight,
+        atom: position(&chain.links[0]),
+        then: chain.links[1..].iter().map(|link| (link.operator, position(link))).collect(),
+    };
+    let units =
+        chains.iter().zip(weights).filter(|(_, weight)| **weight != 0.0).map(unit).collect();
+    UncheckedNetwork { effects: dictionary.effects, atoms, units }
+}

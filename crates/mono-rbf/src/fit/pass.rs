@@ -1,0 +1,227 @@
+//! Passes over all the rows. Each is a sum of totals over fixed groups of blocks, merged in order,
+//! so the result does not depend on the number of threads.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::binned::{BLOCK_ROWS, Binned, BinnedBlock, TILE_ROWS};
+use super::chain::{Chain, Link};
+use super::dictionary::{AtomId, Dictionary, Entry};
+use super::kernels::{add_look_ups, add_scaled, add_to_histograms, dot, look_up, vectorised};
+use super::loss::{Loss, LossTotals, add_to};
+use super::plane::{BINS, Table};
+use super::rows::{RowBlock, Rows};
+
+/// The most groups of blocks whose totals are held at once: enough to keep many threads busy.
+const MAX_TASKS: usize = 64;
+
+/// The loss and its gradient at one point.
+pub struct Evaluation {
+    pub loss: LossTotals,
+    /// Σ residual·u for each unit: minus the loss's gradient.
+    pub pulls: Vec<f64>,
+    /// The residuals summed by bin, for each plane.
+    histograms: Vec<Table>,
+}
+
+impl Evaluation {
+    /// Σ residual·atom, for any atom.
+    pub fn pull(&self, entry: &Entry) -> f64 {
+        vectorised(
+            #[inline(always)]
+            || dot(&self.histograms[entry.plane], &entry.table[..]),
+        )
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        self.loss.merge(&other.loss);
+        add_to(&mut self.pulls, &other.pulls);
+        add_scaled(self.histograms.as_flattened_mut(), 1.0, other.histograms.as_flattened());
+        self
+    }
+}
+
+/// Evaluates the network on all rows, and leaves their residuals and curvatures in `rows`.
+pub fn evaluate(
+    binned: &Binned,
+    rows: &mut Rows,
+    dictionary: &Dictionary,
+    (chains, weights): (&[Chain], &[f64]),
+    offsets: &[f64],
+) -> Evaluation {
+    // Single atoms fold into one table per plane, however many there are.
+    let mut tables = vec![[0.0; BINS]; binned.planes];
+    let (mut long_chains, mut long_weights) = (Vec::new(), Vec::new());
+    for (chain, &weight) in chains.iter().zip(weights) {
+        if let Some(atom) = chain.single_atom() {
+            let entry = &dictionary.entries[atom];
+            add_scaled(&mut tables[entry.plane], weight as f32, &entry.table[..]);
+        } else {
+            long_chains.push(chain);
+            long_weights.push(weight as f32);
+        }
+    }
+    let program = Program::new(&long_chains, dictionary);
+    let pass = Pass { tables, program, weights: long_weights, offsets, loss: rows.loss };
+
+    let per_task = binned.blocks.len().div_ceil(MAX_TASKS);
+    let tasks = binned.blocks.par_chunks(per_task).zip(rows.blocks.par_chunks_mut(per_task));
+    let parts: Vec<Evaluation> = tasks.map(|(bins, rows)| pass.over(bins, rows)).collect();
+    let mut total = parts.into_iter().reduce(Evaluation::merge).expect("a fit has rows");
+    total.loss.add_spacing_terms(offsets, &rows.class_weights);
+    total.pulls = pulls_in_order(chains, &total.pulls, &total, dictionary);
+    total
+}
+
+/// Σ residual·u for units outside the network, at the point of the last evaluation.
+pub fn pulls(
+    binned: &Binned,
+    rows: &Rows,
+    dictionary: &Dictionary,
+    chains: &[Chain],
+    evaluation: &Evaluation,
+) -> Vec<f64> {
+    let long_chains: Vec<&Chain> = chains.iter().filter(|c| c.single_atom().is_none()).collect();
+    let program = Program::new(&long_chains, dictionary);
+    let per_task = binned.blocks.len().div_ceil(MAX_TASKS);
+    let tasks = binned.blocks.par_chunks(per_task).zip(rows.blocks.par_chunks(per_task));
+    let parts: Vec<Vec<f64>> = tasks.map(|(bins, rows)| program.pulls(bins, rows)).collect();
+    let mut long_pulls = vec![0.0; long_chains.len()];
+    parts.iter().for_each(|part| add_to(&mut long_pulls, part));
+    pulls_in_order(chains, &long_pulls, evaluation, dictionary)
+}
+
+/// Fills in the single atoms' pulls, from the histograms, between those of the longer chains.
+fn pulls_in_order(
+    chains: &[Chain],
+    long_pulls: &[f64],
+    evaluation: &Evaluation,
+    dictionary: &Dictionary,
+) -> Vec<f64> {
+    let mut long_pulls = long_pulls.iter().copied();
+    let pull = |chain: &Chain| match chain.single_atom() {
+        Some(atom) => Some(evaluation.pull(&dictionary.entries[atom])),
+        None => long_pulls.next(),
+    };
+    chains.iter().filter_map(pull).collect()
+}
+
+struct Pass<'a> {
+    tables: Vec<Table>,
+    program: Program<'a>,
+    weights: Vec<f32>,
+    offsets: &'a [f64],
+    loss: Loss,
+}
+
+impl Pass<'_> {
+    /// The totals of some blocks, with pulls for the program's chains alone.
+    fn over(&self, binned: &[BinnedBlock], rows: &mut [RowBlock]) -> Evaluation {
+        let mut totals = Evaluation {
+            loss: LossTotals::zero(self.offsets.len()),
+            pulls: vec![0.0; self.weights.len()],
+            histograms: vec![[0.0; BINS]; self.tables.len()],
+        };
+        let mut atoms = self.program.scratch();
+        let mut chains = vec![[0.0; TILE_ROWS]; self.weights.len()];
+        for (bins, rows) in binned.iter().zip(rows) {
+            let scores = &mut [0.0; BLOCK_ROWS][..rows.targets.len()];
+            add_look_ups(&self.tables, |plane| bins.plane(plane), scores);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for tile in tiles(scores.len()) {
+                        let scores = &mut scores[tile.clone()];
+                        self.program.look_up_atoms(bins, tile.clone(), &mut atoms);
+                        for (chain, values) in chains.iter_mut().enumerate() {
+                            self.program.join(chain, &atoms, &mut values[..tile.len()]);
+                            add_scaled(scores, self.weights[chain], values);
+                        }
+                        self.loss.evaluate(
+                            scores,
+                            self.offsets,
+                            rows,
+                            tile.clone(),
+                            &mut totals.loss,
+                        );
+                        for (pull, values) in totals.pulls.iter_mut().zip(&chains) {
+                            *pull += dot(&values[..tile.len()], &rows.residuals[tile.clone()]);
+                        }
+                    }
+                },
+            );
+            add_to_histograms(&mut totals.histograms, |plane| bins.plane(plane), &rows.residuals);
+        }
+        totals
+    }
+}
+
+fn tiles(rows: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..rows).step_by(TILE_ROWS).map(move |start| start..rows.min(start + TILE_ROWS))
+}
+
+/// Chains set up to share their look-ups. Here a link's atom is a position in `atoms`.
+struct Program<'a> {
+    atoms: Vec<&'a Entry>,
+    chains: Vec<Vec<Link>>,
+}
+
+impl<'a> Program<'a> {
+    fn new(chains: &[&Chain], dictionary: &'a Dictionary) -> Self {
+        let mut ids: Vec<AtomId> = chains.iter().flat_map(|c| &c.links).map(|l| l.atom).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let local = |link: &Link| Link { atom: ids.partition_point(|&id| id < link.atom), ..*link };
+        Self {
+            chains: chains.iter().map(|chain| chain.links.iter().map(local).collect()).collect(),
+            atoms: ids.iter().map(|&id| &dictionary.entries[id]).collect(),
+        }
+    }
+
+    fn scratch(&self) -> Vec<[f32; TILE_ROWS]> {
+        vec![[0.0; TILE_ROWS]; self.atoms.len()]
+    }
+
+    #[inline(always)]
+    fn look_up_atoms(
+        &self,
+        bins: &BinnedBlock,
+        tile: Range<usize>,
+        atoms: &mut [[f32; TILE_ROWS]],
+    ) {
+        for (entry, values) in self.atoms.iter().zip(atoms) {
+            look_up(&entry.table, &bins.plane(entry.plane)[tile.clone()], values);
+        }
+    }
+
+    #[inline(always)]
+    fn join(&self, chain: usize, atoms: &[[f32; TILE_ROWS]], values: &mut [f32]) {
+        values.fill(1.0);
+        for link in &self.chains[chain] {
+            link.join(values, &atoms[link.atom]);
+        }
+    }
+
+    fn pulls(&self, binned: &[BinnedBlock], rows: &[RowBlock]) -> Vec<f64> {
+        let mut pulls = vec![0.0; self.chains.len()];
+        let mut atoms = self.scratch();
+        let mut buffer = [0.0; TILE_ROWS];
+        vectorised(
+            #[inline(always)]
+            || {
+                for (bins, rows) in binned.iter().zip(rows) {
+                    for tile in tiles(rows.residuals.len()) {
+                        self.look_up_atoms(bins, tile.clone(), &mut atoms);
+                        let values = &mut buffer[..tile.len()];
+                        for (chain, pull) in pulls.iter_mut().enumerate() {
+                            self.join(chain, &atoms, values);
+                            *pull += dot(values, &rows.residuals[tile.clone()]);
+                        }
+                    }
+                }
+            },
+        );
+        pulls
+    }
+}
