@@ -101,12 +101,12 @@ impl Trainer<'_> {
         let mut scored = Vec::new();
         for (index, parent) in parents.iter().enumerate() {
             let parent_is_gate = index < gates.len();
-            let earlier_column = |gate: &Gate| !parent_is_gate || gate.column < gates[index].column;
+            let later_column = |gate: &Gate| !parent_is_gate || gate.column > gates[index].column;
             let mut first = 0;
             for same_feature in gates.chunk_by(|a, b| a.feature == b.feature) {
                 let positions = first..first + same_feature.len();
                 first = positions.end;
-                if !earlier_column(&same_feature[0]) {
+                if !later_column(&same_feature[0]) {
                     break;
                 }
                 let pairings = positions.map(|gate| {
@@ -134,7 +134,7 @@ impl Trainer<'_> {
         largest(scored.into_iter(), SHORTLISTED_CHAINS).into_iter().map(links).collect()
     }
 
-    /// The gates of the features that move the score most, in column order.
+    /// The gates of the features that move the score most, last column first.
     fn gates(&self) -> Vec<Gate> {
         let Dictionary { features, entries, .. } = &self.dictionary;
         let mut importance = vec![0.0; features.len()];
@@ -144,7 +144,7 @@ impl Trainer<'_> {
             chain.links.iter().for_each(|link| importance[entries[link.atom].feature] += effect);
         }
         let mut leading = largest(importance.into_iter().zip(0..), MAX_MAJOR_FEATURES);
-        leading.sort_unstable();
+        leading.sort_unstable_by(|a, b| b.cmp(a));
         let gates_of = |feature: usize| {
             let gate =
                 move |&atom: &AtomId| Gate { atom, feature, column: entries[atom].atom.column };
