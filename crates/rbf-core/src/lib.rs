@@ -3,7 +3,9 @@
 mod classes;
 mod copies;
 mod error;
+pub mod folds;
 mod matrix;
+pub mod metrics;
 mod options;
 pub mod sigmoid;
 mod weights;
