@@ -1,0 +1,250 @@
+//! Rows with known targets, as numbers: what a model is fitted to or scored on.
+
+use rbf_core::{MatrixView, Weights};
+
+use crate::input::Declared;
+use crate::levels::Levels;
+use crate::numbers::check_finite_numbers;
+use crate::{Column, Error, Input, Inputs, Note, Outcomes, Result, Roles, Schema, Table, Target};
+
+/// Rows with known targets, as numbers, together with the schema that made them so.
+#[derive(Clone, Debug)]
+pub struct Dataset<'a> {
+    schema: Schema,
+    inputs: Inputs<'a>,
+    outcomes: Outcomes,
+    weights: Option<Vec<f64>>,
+    weights_are_counts: bool,
+    folds: Option<Vec<usize>>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Dataset<'a> {
+    /// Learns a schema from `table`. Rows without a target or of weight zero play no part in it.
+    pub fn from_table(mut table: Table<'a>, roles: &Roles) -> Result<Self> {
+        let cast = Cast::new(&table, roles)?;
+        let mut notes = Vec::new();
+        remove_weightless_rows(&mut table, cast.weight)?;
+        let target = Target::learn(&table.columns[cast.target], roles, &table.places, &mut notes)?;
+        let outcomes = take_outcomes(&mut table, cast.target, &target, &mut notes)?;
+
+        let columns: Vec<&Column> = cast.inputs.iter().map(|&(it, _)| &table.columns[it]).collect();
+        let mut inputs = Vec::new();
+        for (column, &(_, declared)) in columns.iter().zip(&cast.inputs) {
+            inputs.extend(Input::learn(column, declared, &columns, &mut notes)?);
+        }
+        if inputs.is_empty() {
+            let identifiers = columns.iter().map(|column| column.name.clone()).collect();
+            return Err(Error::NoInputs { identifiers });
+        }
+        let folds = cast.fold.map(|fold| folds_of(&table, fold)).transpose()?;
+        let data = Self::assemble(Schema { inputs, target }, table, outcomes, cast.weight, notes)?;
+        Ok(Self { folds, weights_are_counts: roles.weights_are_counts, ..data })
+    }
+
+    /// Reads `table` by a model's own schema, in order to score that model.
+    pub fn with_schema(
+        mut table: Table<'a>,
+        schema: &Schema,
+        weight: Option<&str>,
+    ) -> Result<Self> {
+        let names = table.names()?;
+        let target = names.find(&schema.target.name)?;
+        let weight = weight.map(|name| names.find(name)).transpose()?;
+        let mut notes = Vec::new();
+        remove_weightless_rows(&mut table, weight)?;
+        let outcomes = take_outcomes(&mut table, target, &schema.target, &mut notes)?;
+        Self::assemble(schema.clone(), table, outcomes, weight, notes)
+    }
+
+    /// Takes numbers that need no interpreting, and does not copy them.
+    pub fn from_matrix(
+        x: MatrixView<'a>,
+        schema: Schema,
+        outcomes: Outcomes,
+        weights: Weights<'_>,
+    ) -> Result<Self> {
+        schema.check()?;
+        rbf_core::Error::check_length("targets", x.rows(), outcomes.rows())?;
+        match (&outcomes, schema.target.classes.len()) {
+            (Outcomes::Numbers(_), 0) => {}
+            (Outcomes::Classes(labels), count) => _ = rbf_core::Classes::with_count(labels, count)?,
+            _ => return Err(Error::InvalidSchema("the target is not numeric".into())),
+        }
+        let weights_are_counts = matches!(weights, Weights::Counts(_));
+        let weights = match weights {
+            Weights::Equal => None,
+            Weights::Relative(given) | Weights::Counts(given) => {
+                weights.resolve(x.rows())?;
+                Some(given.to_vec())
+            }
+        };
+        let inputs = schema.encode_matrix(x)?;
+        let (folds, notes) = Default::default();
+        Ok(Self { schema, inputs, outcomes, weights, weights_are_counts, folds, notes })
+    }
+
+    fn assemble(
+        schema: Schema,
+        table: Table<'a>,
+        outcomes: Outcomes,
+        weight: Option<usize>,
+        mut notes: Vec<Note>,
+    ) -> Result<Self> {
+        schema.check()?;
+        let weights = weight.map(|weight| weights_of(&table, weight)).transpose()?;
+        let inputs = schema.encode(table)?;
+        notes.extend_from_slice(inputs.notes());
+        Ok(Self {
+            schema,
+            inputs,
+            outcomes,
+            weights,
+            weights_are_counts: false,
+            folds: None,
+            notes,
+        })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.inputs.rows()
+    }
+
+    /// What the columns are.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    /// The inputs of each row.
+    pub fn inputs(&self) -> &Inputs<'a> {
+        &self.inputs
+    }
+
+    /// The target of each row.
+    pub fn outcomes(&self) -> &Outcomes {
+        &self.outcomes
+    }
+
+    /// How much each row counts.
+    pub fn weights(&self) -> Weights<'_> {
+        match &self.weights {
+            None => Weights::Equal,
+            Some(counts) if self.weights_are_counts => Weights::Counts(counts),
+            Some(weights) => Weights::Relative(weights),
+        }
+    }
+
+    /// The fold of each row, from 0, if a column gave them.
+    pub fn folds(&self) -> Option<&[usize]> {
+        self.folds.as_deref()
+    }
+
+    /// What was done with the table that its owner should know of.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Turns a method's complaint, which knows only numbers, into one that names what is wrong.
+    pub fn locate(&self, error: rbf_core::Error) -> Error {
+        let Target { name, classes, .. } = &self.schema.target;
+        match (error, &self.outcomes) {
+            (rbf_core::Error::SingleClass, Outcomes::Classes(labels))
+                if labels.iter().all(|&label| label == labels[0]) && !labels.is_empty() =>
+            {
+                Error::SingleClass { column: name.clone(), label: classes[labels[0]].clone() }
+            }
+            (error, _) => self.inputs.locate(error, &self.schema),
+        }
+    }
+}
+
+/// The position of the column that plays each role.
+struct Cast<'r> {
+    target: usize,
+    weight: Option<usize>,
+    fold: Option<usize>,
+    inputs: Vec<(usize, Declared<'r>)>,
+}
+
+impl<'r> Cast<'r> {
+    fn new(table: &Table<'_>, roles: &'r Roles) -> Result<Self> {
+        let names = table.names()?;
+        let mut parts: Vec<Option<(&str, Option<Declared>)>> = vec![None; table.columns.len()];
+        let mut assign = |name: &str, role: &'static str, declared: Option<Declared<'r>>| {
+            let position = names.find(name)?;
+            match (parts[position].replace((role, declared)), declared) {
+                (Some((_, Some(Declared::Ordered))), Some(Declared::Levels(_))) => Ok(position),
+                (Some((first, _)), _) if first != role => {
+                    let column = table.columns[position].name.clone();
+                    Err(Error::TwoRoles { column, first, second: role })
+                }
+                _ => Ok(position),
+            }
+        };
+        let target = assign(&roles.target, "the target", None)?;
+        let weight = roles.weight.as_ref().map(|it| assign(it, "the weight", None)).transpose()?;
+        let fold = roles.fold.as_ref().map(|it| assign(it, "the fold", None)).transpose()?;
+        for (columns, role, declared) in [
+            (&roles.ignore, "ignored", None),
+            (&roles.categorical, "categories without an order", Some(Declared::Categorical)),
+            (&roles.ordered, "an input with a direction", Some(Declared::Ordered)),
+        ] {
+            columns.iter().try_for_each(|name| assign(name, role, declared).map(drop))?;
+        }
+        for (name, levels) in &roles.levels {
+            assign(name, "an input with levels", Some(Declared::Levels(levels)))?;
+        }
+        let declared = parts.iter().map(|part| part.map_or(Some(Declared::Nothing), |part| part.1));
+        let inputs = declared.enumerate().filter_map(|(position, it)| Some((position, it?)));
+        Ok(Self { target, weight, fold, inputs: inputs.collect() })
+    }
+}
+
+/// Removes the rows that are empty, or of weight zero, before anything is learned from them.
+fn remove_weightless_rows(table: &mut Table<'_>, weight: Option<usize>) -> Result<()> {
+    table.remove_empty_rows();
+    if table.rows() == 0 {
+        return Err(rbf_core::Error::NoRows.into());
+    }
+    if let Some(weight) = weight {
+        let keep: Vec<bool> = table.columns[weight].cells.iter().map(|&it| it != 0.0).collect();
+        table.retain(&keep);
+    }
+    if table.rows() == 0 { Err(rbf_core::Error::ZeroWeights.into()) } else { Ok(()) }
+}
+
+/// Encodes the target, and removes the rows that have none.
+fn take_outcomes(
+    table: &mut Table<'_>,
+    column: usize,
+    target: &Target,
+    notes: &mut Vec<Note>,
+) -> Result<Outcomes> {
+    let (outcomes, present) = target.encode(&table.columns[column], &table.places)?;
+    if outcomes.rows() < table.rows() {
+        notes.push(Note::RowsWithoutTarget { rows: table.rows() - outcomes.rows() });
+        table.retain(&present);
+    }
+    Ok(outcomes)
+}
+
+fn weights_of(table: &Table<'_>, column: usize) -> Result<Vec<f64>> {
+    let weights = &table.columns[column];
+    check_finite_numbers(weights, &table.places)?;
+    match weights.cells.iter().position(|weight| weight.is_nan() || *weight < 0.0) {
+        Some(row) => Err(unusable(table, column, row, "a weight of zero or more")),
+        None => Ok(weights.cells.to_vec()),
+    }
+}
+
+fn folds_of(table: &Table<'_>, column: usize) -> Result<Vec<usize>> {
+    let levels = Levels::of(&table.columns[column]);
+    let folds = levels.of_rows(&table.columns[column]).enumerate();
+    folds.map(|(row, fold)| fold.ok_or_else(|| unusable(table, column, row, "a fold"))).collect()
+}
+
+fn unusable(table: &Table<'_>, column: usize, row: usize, expected: &'static str) -> Error {
+    let column = table.columns[column].name.clone();
+    Error::Unusable { place: table.places.of(row), column, expected }
+}
