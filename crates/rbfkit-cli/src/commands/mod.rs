@@ -1,0 +1,6 @@
+//! One module per subcommand: its options, and a `run`.
+
+pub mod cv;
+pub mod fit;
+pub mod predict;
+pub mod score;
