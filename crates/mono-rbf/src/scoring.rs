@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rbf_core::{Error, MatrixView, Result};
 
 use crate::Network;
+use crate::fit::vectorised;
 
 /// Enough to hide the latency of the sigmoid, while a usual model's atoms still fit in cache.
 const GROUP_ROWS: usize = 32;
@@ -39,7 +40,7 @@ impl Network {
     ) -> Result<()> {
         let mut scratch = vec![[0.0; ROWS]; x.columns() + self.atoms.len()];
         let (inputs, atoms) = scratch.split_at_mut(x.columns());
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (scores, start) in scores.chunks_mut(ROWS).zip((first_row..).step_by(ROWS)) {

@@ -18,25 +18,9 @@ pub struct Link {
 }
 
 impl Link {
-    /// The link that starts a chain, whose value before it is 1.
+    /// The link that starts a chain. Its operator has nothing to join.
     pub fn first(atom: AtomId) -> Self {
         Self { operator: Operator::And, atom, complemented: false }
-    }
-
-    /// Joins the atom's values into the chain's.
-    #[inline(always)]
-    pub fn join(self, chain: &mut [f32], atom: &[f32]) {
-        let pairs = chain.iter_mut().zip(atom);
-        match (self.operator, self.complemented) {
-            (Operator::And, false) => pairs.for_each(|(chain, atom)| *chain *= atom),
-            (Operator::And, true) => pairs.for_each(|(chain, atom)| *chain *= 1.0 - atom),
-            (Operator::Or, false) => {
-                pairs.for_each(|(chain, atom)| *chain += (1.0 - *chain) * atom);
-            }
-            (Operator::Or, true) => {
-                pairs.for_each(|(chain, atom)| *chain = 1.0 - (1.0 - *chain) * atom);
-            }
-        }
     }
 }
 
@@ -67,10 +51,7 @@ impl Chain {
 
     /// The atom that this chain is, if it is no more than that.
     pub fn single_atom(&self) -> Option<AtomId> {
-        match self.links[..] {
-            [link] if !link.complemented => Some(link.atom),
-            _ => None,
-        }
+        (self.links.len() == 1).then(|| self.links[0].atom)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The inner loops over rows. They are plain loops that the compiler vectorises, and are always
 //! inlined so that they take on the instruction set that [`vectorised`] picks.
 
-use super::plane::Table;
+use super::plane::{BINS, Table};
 
 /// Independent running sums: enough to fill two vector registers, or one of the widest.
 const LANES: usize = 16;
@@ -53,7 +53,7 @@ pub fn add_scaled(totals: &mut [f32], scale: f32, values: &[f32]) {
 
 /// Not inlined: with vector instructions this becomes gathers, which are slower on most processors.
 #[inline(never)]
-pub fn look_up(table: &Table, bins: &[u8], values: &mut [f32]) {
+pub fn look_up<T: Copy>(table: &[T; BINS], bins: &[u8], values: &mut [T]) {
     values.iter_mut().zip(bins).for_each(|(value, &bin)| *value = table[usize::from(bin)]);
 }
 

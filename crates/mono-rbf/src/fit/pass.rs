@@ -6,11 +6,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::binned::{BLOCK_ROWS, Binned, BinnedBlock, TILE_ROWS};
-use super::chain::{Chain, Link};
-use super::dictionary::{AtomId, Dictionary, Entry};
-use super::kernels::{add_look_ups, add_scaled, add_to_histograms, dot, look_up, vectorised};
+use super::chain::Chain;
+use super::dictionary::{Dictionary, Entry};
+use super::kernels::{add_look_ups, add_scaled, add_to_histograms, dot, vectorised};
 use super::loss::{Loss, LossTotals, add_to};
 use super::plane::{BINS, Table};
+use super::program::{Program, Words};
 use super::rows::{RowBlock, Rows};
 
 /// The most groups of blocks whose totals are held at once: enough to keep many threads busy.
@@ -58,11 +59,11 @@ pub fn evaluate(
             let entry = &dictionary.entries[atom];
             add_scaled(&mut tables[entry.plane], weight as f32, &entry.table[..]);
         } else {
-            long_chains.push(chain);
+            long_chains.push(&chain.links[..]);
             long_weights.push(weight as f32);
         }
     }
-    let program = Program::new(&long_chains, dictionary);
+    let program = Program::new(long_chains.into_iter(), dictionary);
     let pass = Pass { tables, program, weights: long_weights, offsets, loss: rows.loss };
 
     let per_task = binned.blocks.len().div_ceil(MAX_TASKS);
@@ -82,12 +83,13 @@ pub fn pulls(
     chains: &[Chain],
     evaluation: &Evaluation,
 ) -> Vec<f64> {
-    let long_chains: Vec<&Chain> = chains.iter().filter(|c| c.single_atom().is_none()).collect();
-    let program = Program::new(&long_chains, dictionary);
+    let long_chains = chains.iter().filter(|chain| chain.single_atom().is_none());
+    let program = Program::new(long_chains.map(|chain| &chain.links[..]), dictionary);
     let per_task = binned.blocks.len().div_ceil(MAX_TASKS);
     let tasks = binned.blocks.par_chunks(per_task).zip(rows.blocks.par_chunks(per_task));
-    let parts: Vec<Vec<f64>> = tasks.map(|(bins, rows)| program.pulls(bins, rows)).collect();
-    let mut long_pulls = vec![0.0; long_chains.len()];
+    let parts: Vec<Vec<f64>> =
+        tasks.map(|(bins, rows)| program_pulls(&program, bins, rows)).collect();
+    let mut long_pulls = vec![0.0; program.len()];
     parts.iter().for_each(|part| add_to(&mut long_pulls, part));
     pulls_in_order(chains, &long_pulls, evaluation, dictionary)
 }
@@ -109,7 +111,7 @@ fn pulls_in_order(
 
 struct Pass<'a> {
     tables: Vec<Table>,
-    program: Program<'a>,
+    program: Program,
     weights: Vec<f32>,
     offsets: &'a [f64],
     loss: Loss,
@@ -123,7 +125,7 @@ impl Pass<'_> {
             pulls: vec![0.0; self.weights.len()],
             histograms: vec![[0.0; BINS]; self.tables.len()],
         };
-        let mut atoms = self.program.scratch();
+        let mut words = Words::default();
         let mut chains = vec![[0.0; TILE_ROWS]; self.weights.len()];
         for (bins, rows) in binned.iter().zip(rows) {
             let scores = &mut [0.0; BLOCK_ROWS][..rows.targets.len()];
@@ -133,9 +135,10 @@ impl Pass<'_> {
                 || {
                     for tile in tiles(scores.len()) {
                         let scores = &mut scores[tile.clone()];
-                        self.program.look_up_atoms(bins, tile.clone(), &mut atoms);
+                        let tile_bins = |plane| &bins.plane(plane)[tile.clone()];
+                        self.program.load(tile.len(), tile_bins, &mut words);
                         for (chain, values) in chains.iter_mut().enumerate() {
-                            self.program.join(chain, &atoms, &mut values[..tile.len()]);
+                            self.program.evaluate(chain, &words, values);
                             add_scaled(scores, self.weights[chain], values);
                         }
                         self.loss.evaluate(
@@ -161,67 +164,22 @@ fn tiles(rows: usize) -> impl Iterator<Item = Range<usize>> {
     (0..rows).step_by(TILE_ROWS).map(move |start| start..rows.min(start + TILE_ROWS))
 }
 
-/// Chains set up to share their look-ups. Here a link's atom is a position in `atoms`.
-struct Program<'a> {
-    atoms: Vec<&'a Entry>,
-    chains: Vec<Vec<Link>>,
-}
-
-impl<'a> Program<'a> {
-    fn new(chains: &[&Chain], dictionary: &'a Dictionary) -> Self {
-        let mut ids: Vec<AtomId> = chains.iter().flat_map(|c| &c.links).map(|l| l.atom).collect();
-        ids.sort_unstable();
-        ids.dedup();
-        let local = |link: &Link| Link { atom: ids.partition_point(|&id| id < link.atom), ..*link };
-        Self {
-            chains: chains.iter().map(|chain| chain.links.iter().map(local).collect()).collect(),
-            atoms: ids.iter().map(|&id| &dictionary.entries[id]).collect(),
-        }
-    }
-
-    fn scratch(&self) -> Vec<[f32; TILE_ROWS]> {
-        vec![[0.0; TILE_ROWS]; self.atoms.len()]
-    }
-
-    #[inline(always)]
-    fn look_up_atoms(
-        &self,
-        bins: &BinnedBlock,
-        tile: Range<usize>,
-        atoms: &mut [[f32; TILE_ROWS]],
-    ) {
-        for (entry, values) in self.atoms.iter().zip(atoms) {
-            look_up(&entry.table, &bins.plane(entry.plane)[tile.clone()], values);
-        }
-    }
-
-    #[inline(always)]
-    fn join(&self, chain: usize, atoms: &[[f32; TILE_ROWS]], values: &mut [f32]) {
-        values.fill(1.0);
-        for link in &self.chains[chain] {
-            link.join(values, &atoms[link.atom]);
-        }
-    }
-
-    fn pulls(&self, binned: &[BinnedBlock], rows: &[RowBlock]) -> Vec<f64> {
-        let mut pulls = vec![0.0; self.chains.len()];
-        let mut atoms = self.scratch();
-        let mut buffer = [0.0; TILE_ROWS];
+/// The pulls of a program's chains over some blocks.
+fn program_pulls(program: &Program, binned: &[BinnedBlock], rows: &[RowBlock]) -> Vec<f64> {
+    let mut pulls = vec![0.0; program.len()];
+    let mut words = Words::default();
+    for (bins, rows) in binned.iter().zip(rows) {
+        let values = &mut [0.0; BLOCK_ROWS][..rows.residuals.len()];
+        program.load(values.len(), |plane| bins.plane(plane), &mut words);
         vectorised(
             #[inline(always)]
             || {
-                for (bins, rows) in binned.iter().zip(rows) {
-                    for tile in tiles(rows.residuals.len()) {
-                        self.look_up_atoms(bins, tile.clone(), &mut atoms);
-                        let values = &mut buffer[..tile.len()];
-                        for (chain, pull) in pulls.iter_mut().enumerate() {
-                            self.join(chain, &atoms, values);
-                            *pull += dot(values, &rows.residuals[tile.clone()]);
-                        }
-                    }
+                for (chain, pull) in pulls.iter_mut().enumerate() {
+                    program.evaluate(chain, &words, values);
+                    *pull += dot(values, &rows.residuals);
                 }
             },
         );
-        pulls
     }
+    pulls
 }

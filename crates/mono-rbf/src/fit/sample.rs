@@ -11,6 +11,7 @@ use super::chain::Link;
 use super::dictionary::Dictionary;
 use super::kernels::{look_up, sum, vectorised};
 use super::products::PADDING;
+use super::program::{Program, Words};
 use super::rows::{RowBlock, Rows};
 
 /// Enough values to repay handing them to another thread.
@@ -109,27 +110,40 @@ impl<'a> Sample<'a> {
         dictionary: &Dictionary,
         finish: impl Fn(usize, Vec<f32>) -> T + Sync,
     ) -> Vec<T> {
-        let evaluate = |atom: &mut Vec<f32>, (index, links): (usize, &&[Link])| {
+        // A lone atom takes one look-up either way, so it keeps its full precision.
+        let is_lone = |links: &[Link]| links.len() == 1;
+        let long_chains = chains.iter().map(|&links| if is_lone(links) { &[] } else { links });
+        let program = Program::new(long_chains, dictionary);
+        let mut words = Words::default();
+        program.load(self.padded_rows(), |plane| self.plane(plane), &mut words);
+
+        let evaluate = |(index, &links): (usize, &&[Link])| {
+            let mut values = vec![0.0; self.padded_rows()];
+            if is_lone(links) {
+                let entry = &dictionary.entries[links[0].atom];
+                look_up(&entry.table, self.plane(entry.plane), &mut values);
+            }
             vectorised(
                 #[inline(always)]
                 || {
-                    let mut values = vec![1.0; self.padded_rows()];
-                    for link in *links {
-                        let entry = &dictionary.entries[link.atom];
-                        look_up(&entry.table, self.plane(entry.plane), atom);
-                        link.join(&mut values, atom);
-                    }
+                    program.evaluate(index, &words, &mut values);
                     finish(index, values)
                 },
             )
         };
         let tasks = chains.par_iter().enumerate();
-        let tasks = tasks.with_min_len(TASK_VALUES / self.padded_rows().max(1));
-        tasks.map_init(|| vec![0.0; self.padded_rows()], evaluate).collect()
+        tasks.with_min_len(TASK_VALUES / self.padded_rows().max(1)).map(evaluate).collect()
     }
 
     fn plane(&self, plane: usize) -> &[u8] {
-        let gather = || self.draws.iter().map(|draw| self.binned.bin(plane, draw.row)).collect();
+        let gather = || {
+            let mut bins = Vec::with_capacity(self.draws.len());
+            for draws in self.draws.chunk_by(|a, b| a.row / BLOCK_ROWS == b.row / BLOCK_ROWS) {
+                let source = self.binned.blocks[draws[0].row / BLOCK_ROWS].plane(plane);
+                bins.extend(draws.iter().map(|draw| source[draw.row % BLOCK_ROWS]));
+            }
+            bins
+        };
         self.planes[plane].get_or_init(gather)
     }
 }
