@@ -27,6 +27,12 @@ impl Binned {
         let blocks = rows.par_chunks(BLOCK_ROWS).map(|rows| BinnedBlock::new(x, rows, planes));
         Self { blocks: blocks.collect(), planes: planes.len() }
     }
+
+    #[inline(always)]
+    pub fn bin(&self, plane: usize, row: usize) -> u8 {
+        let block = &self.blocks[row / BLOCK_ROWS];
+        block.bins[plane * block.rows + row % BLOCK_ROWS]
+    }
 }
 
 impl BinnedBlock {

@@ -17,6 +17,9 @@ use super::rows::{RowBlock, Rows};
 /// Enough values to repay handing them to another thread.
 const TASK_VALUES: usize = 1 << 15;
 
+/// Rows below this share of the mean importance are already fitted with all but certainty.
+const NEGLIGIBLE_IMPORTANCE: f64 = 0.01;
+
 /// A drawn row.
 #[derive(Clone, Copy)]
 pub struct Draw {
@@ -25,24 +28,28 @@ pub struct Draw {
     pub stands_for: f32,
 }
 
-/// Draws about `size` rows, each with a probability in proportion to its importance, or else
-/// takes all of them if they are no more.
+/// Draws about `size` rows, each with a probability in proportion to its importance. Of a table
+/// that is no larger, it takes every row that matters and leaves nothing to chance.
 pub fn draw(
     rows: &Rows,
     size: usize,
     importance: impl Fn(&RowBlock, &mut [f32]) + Sync,
     random: &mut ChaCha8Rng,
 ) -> Vec<Draw> {
-    if rows.count <= size {
-        return (0..rows.count).map(|row| Draw { row, stands_for: 1.0 }).collect();
-    }
     let importances = |block: &RowBlock| {
         let mut values = [0.0; BLOCK_ROWS];
         importance(block, &mut values);
         values
     };
     let totals: Vec<f64> = rows.blocks.par_iter().map(|block| sum(&importances(block))).collect();
-    let scale = (size as f64 / totals.iter().sum::<f64>()).min(f32::MAX.into()) as f32;
+    let total: f64 = totals.iter().sum();
+    if rows.count <= size {
+        let floor = (NEGLIGIBLE_IMPORTANCE * total / rows.total_weight) as f32;
+        let pairs = rows.blocks.iter().flat_map(|b| importances(b).into_iter().zip(&b.weights));
+        let kept = pairs.enumerate().filter(|(_, (importance, weight))| *importance >= floor * *weight);
+        return kept.map(|(row, _)| Draw { row, stands_for: 1.0 }).collect();
+    }
+    let scale = (size as f64 / total).min(f32::MAX.into()) as f32;
     let seed = random.next_u64();
 
     let draw_block = |(index, block): (usize, &RowBlock)| {
@@ -136,14 +143,8 @@ impl<'a> Sample<'a> {
     }
 
     fn plane(&self, plane: usize) -> &[u8] {
-        let gather = || {
-            let mut bins = Vec::with_capacity(self.draws.len());
-            for draws in self.draws.chunk_by(|a, b| a.row / BLOCK_ROWS == b.row / BLOCK_ROWS) {
-                let source = self.binned.blocks[draws[0].row / BLOCK_ROWS].plane(plane);
-                bins.extend(draws.iter().map(|draw| source[draw.row % BLOCK_ROWS]));
-            }
-            bins
-        };
-        self.planes[plane].get_or_init(gather)
+        self.planes[plane].get_or_init(|| {
+            self.draws.iter().map(|draw| self.binned.bin(plane, draw.row)).collect()
+        })
     }
 }
