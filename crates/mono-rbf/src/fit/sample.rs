@@ -46,7 +46,8 @@ pub fn draw(
     if rows.count <= size {
         let floor = (NEGLIGIBLE_IMPORTANCE * total / rows.total_weight) as f32;
         let pairs = rows.blocks.iter().flat_map(|b| importances(b).into_iter().zip(&b.weights));
-        let kept = pairs.enumerate().filter(|(_, (importance, weight))| *importance >= floor * *weight);
+        let kept =
+            pairs.enumerate().filter(|(_, (importance, weight))| *importance >= floor * *weight);
         return kept.map(|(row, _)| Draw { row, stands_for: 1.0 }).collect();
     }
     let scale = (size as f64 / total).min(f32::MAX.into()) as f32;
