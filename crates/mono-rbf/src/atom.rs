@@ -54,6 +54,17 @@ impl Atom {
         }
     }
 
+    /// The argument of Φ that gives the atom's value at `x`, where that is no gap.
+    #[inline(always)]
+    pub fn argument(&self, x: f64) -> f64 {
+        if let Shape::Step { centre, slope } = self.shape {
+            return (x - centre) * slope;
+        }
+        let mut value = [0.0];
+        self.evaluate(&[x], &mut value);
+        if value[0] > 0.0 { f64::INFINITY } else { f64::NEG_INFINITY }
+    }
+
     /// One minus this atom.
     pub fn complement(self) -> Self {
         let shape = match self.shape {

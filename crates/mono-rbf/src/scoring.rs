@@ -4,6 +4,7 @@
 //! in the same order, so its score is the same alone as in any batch, and rounding cannot reverse it.
 
 use rayon::prelude::*;
+use rbf_core::sigmoid::normal_cdf;
 use rbf_core::{Error, MatrixView, Result};
 
 use crate::Network;
@@ -48,16 +49,35 @@ impl Network {
                         x.gather(column, start..start + scores.len(), values);
                         refuse_infinity(values, start.., column)?;
                     }
-                    for (atom, values) in self.atoms.iter().zip(atoms.iter_mut()) {
-                        let mut fresh = [0.0; ROWS];
-                        atom.evaluate(&inputs[atom.column], &mut fresh);
-                        *values = fresh;
-                    }
+                    self.evaluate_atoms(inputs, atoms);
                     scores.copy_from_slice(&self.sum_units(atoms)[..scores.len()]);
                 }
                 Ok(())
             },
         )
+    }
+
+    #[inline(always)]
+    fn evaluate_atoms<const ROWS: usize>(&self, inputs: &[[f64; ROWS]], out: &mut [[f64; ROWS]]) {
+        if ROWS > 1 {
+            for (atom, values) in self.atoms.iter().zip(out) {
+                // A fresh array cannot overlap the inputs, so the loop needs no check for that.
+                let mut fresh = [0.0; ROWS];
+                atom.evaluate(&inputs[atom.column], &mut fresh);
+                *values = fresh;
+            }
+            return;
+        }
+        // A single row fills the vectors with its atoms instead.
+        let (row, values) = (inputs.as_flattened(), out.as_flattened_mut());
+        for (atom, value) in self.atoms.iter().zip(values.iter_mut()) {
+            *value = atom.argument(row[atom.column]);
+        }
+        values.iter_mut().for_each(|value| *value = normal_cdf(*value));
+        if row.iter().any(|value| value.is_nan()) {
+            let at_gaps = self.atoms.iter().zip(values).filter(|(a, _)| row[a.column].is_nan());
+            at_gaps.for_each(|(atom, value)| *value = atom.gap);
+        }
     }
 
     #[inline(always)]

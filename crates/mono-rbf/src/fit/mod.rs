@@ -97,3 +97,6 @@ fn discount_copies(x: MatrixView<'_>, rows: &mut WeightedRows, targets: &[f32], 
     }));
     rows.weights.iter_mut().for_each(|weight| *weight *= discount);
 }
+
+#[cfg(test)]
+mod tests;
