@@ -1,0 +1,1 @@
+"""Times rbfkit beside its peers. Run it with `cargo xtask bench`."""

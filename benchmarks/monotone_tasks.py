@@ -1,0 +1,64 @@
+"""The inputs of the monotone benchmarks."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import expit, ndtr
+
+Array = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Split:
+    """Training rows and test rows. The task is binary, ordinal or regression."""
+
+    task: str
+    directions: list[int]
+    x: Array
+    y: Array
+    test_x: Array
+    test_y: Array
+
+
+def public_sets(folder: Path) -> Iterator[tuple[str, list[Split]]]:
+    """Each set of a folder, smallest first, split by its stored folds."""
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8"))
+    for name, about in sorted(manifest.items(), key=lambda entry: entry[1]["rows"]):
+        table = pd.read_csv(folder / f"{name}.csv")
+        x = table[list(about["directions"])].to_numpy(float)
+        y = table["target"].to_numpy(float)
+        directions = list(about["directions"].values())
+        held_out = [(table["fold"] == fold).to_numpy() for fold in np.unique(table["fold"])]
+        yield name, [Split(about["task"], directions, x[~t], y[~t], x[t], y[t]) for t in held_out]
+
+
+def synthetic(rows: int, columns: int, test_rows: int = 20_000) -> Split:
+    """Two classes from correlated columns, of which 16 are monotone, 3 free and the rest idle."""
+    random = np.random.default_rng(0)
+    z = 0.9 * random.standard_normal((rows + test_rows, columns))
+    z += 0.436 * random.standard_normal((len(z), 1))
+    x = z.copy()
+    x[:, 1::4] = np.exp(z[:, 1::4])
+    x[:, 2::4] = np.round(2 * z[:, 2::4])
+    log_odds = _synthetic_log_odds(z.T, x.T)
+    y = (random.random(len(z)) < expit(log_odds)).astype(float)
+    is_free = [16 <= j < 20 or (j >= 20 and j % 3 == 2) for j in range(columns)]
+    directions = [0 if free else 1 for free in is_free]
+    return Split("binary", directions, x[:rows], y[:rows], x[rows:], y[rows:])
+
+
+def _synthetic_log_odds(z: Array, x: Array) -> Array:
+    rank = ndtr(z[:12])
+    alone = 0.5 * z[0] + 0.6 * np.sqrt(x[1]) + 0.2 * x[2] + 0.8 * (z[3] > 0.5)
+    products = 2 * rank[4] * rank[5] + 3 * rank[0] * rank[10] * rank[11]
+    extremes = 0.7 * np.minimum(z[6], z[7]) + 0.6 * np.maximum(z[8], z[9])
+    hinge = 0.6 * np.logaddexp(0, z[4] + z[12] + z[13] - 1)
+    corner = 1.2 * (z[14] > 0) * (z[15] > -0.5)
+    free = 0.5 * (1 + rank[3]) * np.sin(2 * z[16]) + 0.3 * z[17] * np.tanh(z[18])
+    score = alone + products + extremes + hinge + corner + free
+    return np.asarray(0.8 * (score - np.median(score)))
