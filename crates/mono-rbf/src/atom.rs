@@ -83,8 +83,8 @@ impl Atom {
     }
 
     /// Whether a unit with this atom needs a weight of zero or more.
-    pub fn is_constrained(&self, effects: &[Effect]) -> bool {
-        self.reads_value() && effects[self.column].is_constrained()
+    pub fn is_constrained(&self, effect: Effect) -> bool {
+        self.reads_value() && effect.is_constrained()
     }
 
     /// Whether the atom stays in [0, 1] and moves only as `effect` allows.

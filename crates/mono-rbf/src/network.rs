@@ -67,11 +67,12 @@ impl UncheckedNetwork {
                 format!("atom {index} breaks the stated effect of column {column}")
             })?;
         }
+        let is_constrained = |atom: &Atom| atom.is_constrained(effects[atom.column]);
         for (index, unit) in units.iter().enumerate() {
             require(unit.atoms().all(|atom| atom < atoms.len()), || {
                 format!("unit {index} names an atom that does not exist")
             })?;
-            let constrained = unit.atoms().any(|atom| atoms[atom].is_constrained(&effects));
+            let constrained = unit.atoms().any(|atom| is_constrained(&atoms[atom]));
             require(!constrained || unit.weight >= 0.0, || {
                 format!("unit {index} has a negative weight, which breaks the monotone guarantee")
             })?;

@@ -1,6 +1,7 @@
 //! Units as the fit sees them.
 
 use super::dictionary::{AtomId, Dictionary};
+use crate::Effect;
 use crate::atom::Operator;
 use crate::network::{UncheckedNetwork, Unit};
 
@@ -61,7 +62,12 @@ pub fn feasible(gradient: f64, constrained: bool) -> f64 {
 }
 
 /// The network of the chains that have weight, with each of their atoms listed once.
-pub fn into_network(chains: &[Chain], weights: &[f64], dictionary: Dictionary) -> UncheckedNetwork {
+pub fn into_network(
+    chains: &[Chain],
+    weights: &[f64],
+    dictionary: &Dictionary,
+    effects: Vec<Effect>,
+) -> UncheckedNetwork {
     let mut atoms = Vec::new();
     let mut positions = vec![[None; 2]; dictionary.entries.len()];
     let mut position = |link: &Link| {
@@ -78,5 +84,5 @@ pub fn into_network(chains: &[Chain], weights: &[f64], dictionary: Dictionary) -
     };
     let units =
         chains.iter().zip(weights).filter(|(_, weight)| **weight != 0.0).map(unit).collect();
-    UncheckedNetwork { effects: dictionary.effects, atoms, units }
+    UncheckedNetwork { effects, atoms, units }
 }

@@ -1,8 +1,11 @@
 //! The atoms that a fit may use, tabulated over their planes' bins.
 
+use rand::Rng;
+use rbf_core::{MatrixView, Result, WeightedRows};
+
 use super::levels::{COARSE_CELLS, Level, Levels, mean_and_deviation};
 use super::plane::{BINS, CATEGORIES_PER_PLANE, GAP_BIN, Plane, Table};
-use super::survey::{Profile, Values};
+use super::survey::{Profile, Values, profile_columns};
 use crate::Effect;
 use crate::atom::{Atom, Shape};
 
@@ -45,23 +48,50 @@ pub struct Feature {
     fine_edges: Vec<f64>,
 }
 
+#[derive(Default)]
 pub struct Dictionary {
-    pub effects: Vec<Effect>,
     pub planes: Vec<Plane>,
     pub features: Vec<Feature>,
     pub entries: Vec<Entry>,
+    /// The effect of each plane's column.
+    effects: Vec<Effect>,
 }
 
 impl Dictionary {
-    pub fn new(profiles: Vec<Profile>, effects: Vec<Effect>) -> Self {
-        let mut dictionary = Self { effects, planes: vec![], features: vec![], entries: vec![] };
-        for (column, Profile { values, gap_weight }) in profiles.into_iter().enumerate() {
-            match values {
-                Values::Numbers(levels) => dictionary.add_numbers(column, &levels, gap_weight),
-                Values::Categories(codes) => dictionary.add_categories(column, &codes, gap_weight),
-            }
+    /// Checks the table, and tabulates its columns side by side.
+    pub fn new(
+        x: MatrixView<'_>,
+        rows: &WeightedRows,
+        effects: &[Effect],
+        random: &mut impl Rng,
+    ) -> Result<Self> {
+        let columns = profile_columns(x, rows, effects, random, Self::of_column)?;
+        Ok(columns.into_iter().fold(Self::default(), Self::append))
+    }
+
+    fn of_column(profile: Profile) -> Self {
+        let mut dictionary = Self::default();
+        match &profile.values {
+            Values::Numbers(levels) => dictionary.add_numbers(&profile, levels),
+            Values::Categories(categories) => dictionary.add_categories(&profile, categories),
         }
         dictionary
+    }
+
+    fn append(mut self, mut other: Self) -> Self {
+        for entry in &mut other.entries {
+            entry.plane += self.planes.len();
+            entry.feature += self.features.len();
+        }
+        for Feature { steps, trend, missing, gates, .. } in &mut other.features {
+            let atoms = steps.iter_mut().chain(trend).chain(missing).chain(gates);
+            atoms.for_each(|atom| *atom += self.entries.len());
+        }
+        self.planes.append(&mut other.planes);
+        self.features.append(&mut other.features);
+        self.entries.append(&mut other.entries);
+        self.effects.append(&mut other.effects);
+        self
     }
 
     /// Tabulates a feature's fine steps, if it has enough levels for any.
@@ -73,11 +103,12 @@ impl Dictionary {
         steps
     }
 
-    fn add_numbers(&mut self, column: usize, levels: &Levels, gap_weight: f64) {
+    fn add_numbers(&mut self, profile: &Profile, levels: &Levels) {
+        let &Profile { column, effect, gap_weight, .. } = profile;
         if !varies(&levels.tame, gap_weight) {
             return;
         }
-        let plane = self.add_plane(Plane::of_numbers(column, levels, gap_weight));
+        let plane = self.add_plane(effect, Plane::of_numbers(column, levels, gap_weight));
         let edges = levels.edges(COARSE_CELLS);
         let mut feature = Feature::default();
         if levels.are_few() {
@@ -99,13 +130,15 @@ impl Dictionary {
         self.features.push(feature);
     }
 
-    fn add_categories(&mut self, column: usize, categories: &[Level], gap_weight: f64) {
+    fn add_categories(&mut self, profile: &Profile, categories: &[Level]) {
+        let &Profile { column, effect, gap_weight, .. } = profile;
         if !varies(categories, gap_weight) {
             return;
         }
         let total = categories.iter().map(|category| category.weight).sum();
         for group in categories.chunks(CATEGORIES_PER_PLANE) {
-            let plane = self.add_plane(Plane::of_categories(column, group, total, gap_weight));
+            let plane =
+                self.add_plane(effect, Plane::of_categories(column, group, total, gap_weight));
             if categories.len() > 1 {
                 group.iter().for_each(|code| self.add_marker(plane, Shape::Is(code.value as u32)));
             }
@@ -121,7 +154,8 @@ impl Dictionary {
         self.features.push(Feature { steps: vec![atom], gates: vec![atom], ..Feature::default() });
     }
 
-    fn add_plane(&mut self, plane: Plane) -> usize {
+    fn add_plane(&mut self, effect: Effect, plane: Plane) -> usize {
+        self.effects.push(effect);
         self.planes.push(plane);
         self.planes.len() - 1
     }
@@ -145,7 +179,7 @@ impl Dictionary {
 
     fn add_step(&mut self, plane: usize, centre: f64, width: f64) -> AtomId {
         let steepness = 1.0 / width.clamp(f64::MIN_POSITIVE, f64::MAX);
-        let falls = self.effects[self.planes[plane].column] == Effect::Decreasing;
+        let falls = self.effects[plane] == Effect::Decreasing;
         self.add(plane, Shape::Step { centre, slope: if falls { -steepness } else { steepness } })
     }
 
@@ -167,7 +201,7 @@ impl Dictionary {
         for (entry, &value) in table.iter_mut().zip(&*values) {
             *entry = if value < NEGLIGIBLE { 0.0 } else { value as f32 };
         }
-        let constrained = atom.is_constrained(&self.effects);
+        let constrained = atom.is_constrained(self.effects[plane]);
         let feature = self.features.len();
         self.entries.push(Entry { atom, plane, feature, table, constrained, mean, variance });
         self.entries.len() - 1

@@ -112,6 +112,11 @@ impl<'a> Hessian<'a> {
         }
     }
 
+    /// Raises the diagonal by a share of itself.
+    pub fn damp(&mut self, share: f64) {
+        self.matrix.diagonal_mut().column_vector_mut().iter_mut().for_each(|d| *d *= 1.0 + share);
+    }
+
     /// The means that the units were centred on.
     pub fn unit_means(&self) -> impl Iterator<Item = f64> {
         self.columns[self.offsets..].iter().map(|column| column.mean)

@@ -68,14 +68,14 @@ pub(crate) fn run(
         if !matches!(options.weights, Weights::Counts(_)) {
             discount_copies(x, &mut rows, &targets, loss);
         }
-        let profiles = survey::profile_columns(x, &rows, &effects, &mut random)?;
-        let dictionary = Dictionary::new(profiles, effects);
+        let dictionary = Dictionary::new(x, &rows, &effects, &mut random)?;
         options.report(0.0)?;
         let binned = Binned::new(x, &rows.rows, &dictionary.planes);
         let rows = Rows::new(targets, rows, loss);
         let mut trainer = Trainer::new(&binned, dictionary, rows, random);
         trainer.run(settings.max_rounds, options)?;
-        Ok(trainer.finish())
+        let Trainer { chains, weights, dictionary, offsets, .. } = trainer;
+        Ok((chain::into_network(&chains, &weights, &dictionary, effects), offsets))
     })
 }
 

@@ -11,13 +11,16 @@ use crate::{Effect, MAX_LEVELS};
 
 /// Some 64 rows for each bin: more would place the edges no better.
 const SAMPLE_ROWS: usize = 16_384;
-/// Enough cells to repay handing them to another thread.
+/// Enough cells to repay handing them to another thread: to scan, and to sort.
 const TASK_CELLS: usize = 50_000;
+const TASK_SORTED_CELLS: usize = 6000;
 /// The most tasks whose findings are held at once.
 const MAX_TASKS: usize = 64;
 
 /// What one column holds.
 pub struct Profile {
+    pub column: usize,
+    pub effect: Effect,
     pub values: Values,
     /// The weight of the rows with a gap, on the scale of the levels' weights.
     pub gap_weight: f64,
@@ -38,22 +41,24 @@ struct Extent {
     code_weights: Vec<f64>,
 }
 
-pub fn profile_columns(
+/// Hands each column's profile to `digest`. Profiles are large, so they are not kept.
+pub fn profile_columns<T: Send>(
     x: MatrixView<'_>,
     rows: &WeightedRows,
     effects: &[Effect],
     random: &mut impl Rng,
-) -> Result<Vec<Profile>> {
+    digest: impl Fn(Profile) -> T + Sync,
+) -> Result<Vec<T>> {
     let extents = scan(x, rows, effects)?;
     let sample = draw(rows, random);
-    let columns =
-        extents.into_par_iter().enumerate().with_min_len(TASK_CELLS / 8 / sample.rows.len());
+    let task_columns = TASK_SORTED_CELLS / sample.rows.len();
+    let columns = extents.into_par_iter().enumerate().with_min_len(task_columns);
     let profile = |(column, extent): (usize, Extent)| {
         let values = match effects[column] {
             Effect::Categorical => Values::Categories(extent.categories()),
             _ => Values::Numbers(sampled_levels(x, column, &sample, &extent)),
         };
-        Profile { values, gap_weight: extent.gap_weight }
+        digest(Profile { column, effect: effects[column], values, gap_weight: extent.gap_weight })
     };
     Ok(columns.map(profile).collect())
 }

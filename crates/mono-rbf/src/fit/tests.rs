@@ -21,8 +21,7 @@ fn for_each_fit(check: impl Fn(&mut Trainer)) {
         let targets = x.iter().map(target).collect();
         let effects = vec![Effect::Increasing, Effect::Free, Effect::Decreasing];
         let rows = Weights::Relative(&weights).resolve(x.len()).unwrap();
-        let profiles = survey::profile_columns((&x).into(), &rows, &effects, &mut random).unwrap();
-        let dictionary = Dictionary::new(profiles, effects);
+        let dictionary = Dictionary::new((&x).into(), &rows, &effects, &mut random).unwrap();
         let binned = Binned::new((&x).into(), &rows.rows, &dictionary.planes);
         let mut trainer = Trainer::new(&binned, dictionary, Rows::new(targets, rows, loss), random);
         trainer.run(8, FitOptions::default()).unwrap();

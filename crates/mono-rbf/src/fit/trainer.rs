@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rbf_core::{Error, Result};
 
 use super::binned::Binned;
-use super::chain::{Chain, into_network};
+use super::chain::Chain;
 use super::dictionary::{AtomId, Dictionary};
 use super::factor::Factor;
 use super::hessian::Hessian;
@@ -15,12 +15,14 @@ use super::pass::{Evaluation, evaluate};
 use super::prior::Prior;
 use super::rows::Rows;
 use super::start::Start;
-use crate::network::UncheckedNetwork;
 
 /// A step that fails at a thousandth of its length fails by rounding, not by overshooting.
 const MAX_HALVINGS: i32 = 10;
 /// A step expected to gain less than this share of the objective is lost in the loss's rounding.
 const MEASURABLE_GAIN: f64 = 1e-7;
+
+/// The shares by which the diagonal is raised, in turn, while the Hessian cannot be factored.
+const EXTRA_DAMPING: [f64; 4] = [1e-5, 1e-4, 1e-2, 1.0];
 
 pub struct Trainer<'a> {
     pub binned: &'a Binned,
@@ -68,10 +70,6 @@ impl<'a> Trainer<'a> {
         }
     }
 
-    pub fn finish(self) -> (UncheckedNetwork, Vec<f64>) {
-        (into_network(&self.chains, &self.weights, self.dictionary), self.offsets)
-    }
-
     /// The loss plus the penalty.
     pub fn objective(&self) -> f64 {
         let penalty = |(chain, weight): (&Chain, &f64)| self.prior.ridge(chain) * weight * weight;
@@ -110,12 +108,28 @@ impl<'a> Trainer<'a> {
 
         let offsets = self.offsets.len();
         let in_use = (0..self.chains.len()).filter(|&unit| self.weights[unit] != 0.0);
-        let positions = (0..offsets).chain(in_use.clone().map(|unit| offsets + unit)).collect();
-        let factor = Factor::new(&self.hessian.matrix, &self.ridges(), positions)?;
-        let units = in_use.zip(factor.inverse_diagonal().into_iter().skip(offsets));
+        let in_use: Vec<usize> = in_use.collect();
+        let positions: Vec<usize> =
+            (0..offsets).chain(in_use.iter().map(|u| offsets + u)).collect();
+        let factor = self.damp_until(|trainer| {
+            Factor::new(&trainer.hessian.matrix, &trainer.ridges(), positions.clone())
+        })?;
+        let units = in_use.into_iter().zip(factor.inverse_diagonal().into_iter().skip(offsets));
         let units = units.map(|(unit, inverse)| (&self.chains[unit], self.weights[unit], inverse));
         self.prior.update(units, &self.rows, self.evaluation.loss.value);
         Ok(factor)
+    }
+
+    /// With collinear units and little noise, rounding can leave the Hessian indefinite.
+    fn damp_until<T>(&mut self, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        let mut result = attempt(self);
+        for share in EXTRA_DAMPING {
+            if result.is_err() {
+                self.hessian.damp(share);
+                result = attempt(self);
+            }
+        }
+        result
     }
 
     /// One round of growth. Returns the number of units added.
@@ -128,7 +142,7 @@ impl<'a> Trainer<'a> {
     /// Takes one Newton step, and returns the fall of the objective.
     pub fn step(&mut self) -> Result<f64> {
         let descent = self.descent();
-        let step = self.newton_step(&descent)?;
+        let step = self.damp_until(|trainer| trainer.newton_step(&descent))?;
         let expected_gain: f64 = step.iter().zip(&descent).map(|(step, slope)| step * slope).sum();
         let worth_trying = expected_gain > MEASURABLE_GAIN * self.objective();
         let gain = if worth_trying { self.line_search(&step) } else { 0.0 };
