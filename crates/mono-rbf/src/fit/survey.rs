@@ -10,7 +10,11 @@ use crate::scoring::refuse_infinity;
 use crate::{Effect, MAX_LEVELS};
 
 /// Some 64 rows for each bin: more would place the edges no better.
-const SAMPLE_ROWS: usize = 16_384;
+const MAX_SAMPLE_ROWS: usize = 16_384;
+/// Sorting is much of a wide table's fit, though most of its columns get only a trend. So past
+/// this many cells the sample shrinks, down to 16 rows for each bin.
+const SAMPLE_CELLS: usize = 1 << 22;
+const MIN_SAMPLE_ROWS: usize = 4096;
 /// Enough cells to repay handing them to another thread: to scan, and to sort.
 const TASK_CELLS: usize = 50_000;
 const TASK_SORTED_CELLS: usize = 6000;
@@ -50,7 +54,8 @@ pub fn profile_columns<T: Send>(
     digest: impl Fn(Profile) -> T + Sync,
 ) -> Result<Vec<T>> {
     let extents = scan(x, rows, effects)?;
-    let sample = draw(rows, random);
+    let size = (SAMPLE_CELLS / effects.len().max(1)).clamp(MIN_SAMPLE_ROWS, MAX_SAMPLE_ROWS);
+    let sample = draw(rows, size, random);
     let task_columns = TASK_SORTED_CELLS / sample.rows.len();
     let columns = extents.into_par_iter().enumerate().with_min_len(task_columns);
     let profile = |(column, extent): (usize, Extent)| {
@@ -64,14 +69,14 @@ pub fn profile_columns<T: Send>(
 }
 
 /// A uniform sample, weighted to stand for all the rows.
-fn draw(all: &WeightedRows, random: &mut impl Rng) -> WeightedRows {
+fn draw(all: &WeightedRows, size: usize, random: &mut impl Rng) -> WeightedRows {
     let count = all.rows.len();
-    if count <= SAMPLE_ROWS {
+    if count <= size {
         return all.clone();
     }
-    let mut picks = rand::seq::index::sample(random, count, SAMPLE_ROWS).into_vec();
+    let mut picks = rand::seq::index::sample(random, count, size).into_vec();
     picks.sort_unstable();
-    let scale = count as f64 / SAMPLE_ROWS as f64;
+    let scale = count as f64 / size as f64;
     let (rows, weights) = picks.iter().map(|&i| (all.rows[i], all.weights[i] * scale)).unzip();
     WeightedRows { rows, weights }
 }
