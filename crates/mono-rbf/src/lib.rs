@@ -11,7 +11,7 @@ mod settings;
 pub use classifier::Classifier;
 pub use network::Network;
 pub use rbf_core::{
-    Classes, Error, FitOptions, MatrixView, Observer, Probabilities, Result, Weights,
+    Classes, Error, FitOptions, MatrixView, Observer, Probabilities, Result, Target, Weights,
 };
 pub use regressor::Regressor;
-pub use settings::{Effect, MAX_CLASSES, MAX_COLUMNS, MAX_LEVELS, Monotone, Target};
+pub use settings::{Effect, MAX_CLASSES, MAX_COLUMNS, MAX_LEVELS, Monotone};

@@ -1,5 +1,6 @@
 //! The model for numeric targets.
 
+use rbf_core::levels::mean_and_deviation;
 use rbf_core::{Error, FitOptions, MatrixView, Result};
 
 use crate::fit::{self, Loss};
@@ -54,7 +55,7 @@ impl Regressor {
             return Err(Error::Target { row, value: y[row] });
         }
         let kept = rows.rows.iter().map(|&row| y[row]);
-        let (mean, deviation) = fit::mean_and_deviation(kept.clone(), &rows.weights);
+        let (mean, deviation) = mean_and_deviation(kept.clone(), &rows.weights);
         let scale = if deviation > 0.0 { deviation } else { 1.0 };
         let targets = kept.map(|value| ((value - mean) / scale) as f32).collect();
 

@@ -1,6 +1,6 @@
 //! What the user states before a fit.
 
-use rbf_core::{Classes, FitOptions, MatrixView, Result};
+use rbf_core::{Classes, FitOptions, MatrixView, Method, Result, Target};
 
 use crate::{Classifier, Regressor};
 
@@ -69,12 +69,12 @@ impl Monotone {
     }
 
     /// Fits a [`Regressor`] to numbers, or a [`Classifier`] to ordered [`Classes`].
-    pub fn fit<'x, Y: Target>(&self, x: impl Into<MatrixView<'x>>, y: Y) -> Result<Y::Model> {
+    pub fn fit<'x, Y: Target<Self>>(&self, x: impl Into<MatrixView<'x>>, y: Y) -> Result<Y::Model> {
         self.fit_with(x, y, FitOptions::default())
     }
 
     /// [`fit`](Self::fit) with sample weights or an observer.
-    pub fn fit_with<'x, Y: Target>(
+    pub fn fit_with<'x, Y: Target<Self>>(
         &self,
         x: impl Into<MatrixView<'x>>,
         y: Y,
@@ -84,32 +84,15 @@ impl Monotone {
     }
 }
 
-/// What can be learnt: a slice of numbers, or [`Classes`].
-pub trait Target {
-    /// The model that learns it.
-    type Model;
+impl Method for Monotone {
+    type Regressor = Regressor;
+    type Classifier = Classifier;
 
-    #[doc(hidden)]
-    fn fit(
-        self,
-        settings: &Monotone,
-        x: MatrixView<'_>,
-        options: FitOptions<'_>,
-    ) -> Result<Self::Model>;
-}
-
-impl<Numbers: AsRef<[f64]> + ?Sized> Target for &Numbers {
-    type Model = Regressor;
-
-    fn fit(self, settings: &Monotone, x: MatrixView, options: FitOptions) -> Result<Regressor> {
-        Regressor::fit(settings, x, self.as_ref(), options)
+    fn fit_numbers(&self, x: MatrixView, y: &[f64], options: FitOptions) -> Result<Regressor> {
+        Regressor::fit(self, x, y, options)
     }
-}
 
-impl Target for Classes<'_> {
-    type Model = Classifier;
-
-    fn fit(self, settings: &Monotone, x: MatrixView, options: FitOptions) -> Result<Classifier> {
-        Classifier::fit(settings, x, self, options)
+    fn fit_classes(&self, x: MatrixView, y: Classes, options: FitOptions) -> Result<Classifier> {
+        Classifier::fit(self, x, y, options)
     }
 }

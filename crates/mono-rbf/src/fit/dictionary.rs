@@ -1,9 +1,9 @@
 //! The atoms that a fit may use, tabulated over their planes' bins.
 
 use rand::Rng;
+use rbf_core::levels::{COARSE_CELLS, Level, Levels, mean_and_deviation};
 use rbf_core::{MatrixView, Result, WeightedRows};
 
-use super::levels::{COARSE_CELLS, Level, Levels, mean_and_deviation};
 use super::plane::{BINS, CATEGORIES_PER_PLANE, GAP_BIN, Plane, Table};
 use super::survey::{Profile, Values, profile_columns};
 use crate::Effect;

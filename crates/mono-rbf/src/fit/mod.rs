@@ -1,6 +1,6 @@
 //! The fit: one path for every size of table.
 //!
-//! Columns are binned to bytes, so that an atom is a table look-up (`survey`, `levels`, `plane`,
+//! Columns are binned to bytes, so that an atom is a table look-up (`survey`, `plane`,
 //! `binned`, `dictionary`). The loss and its gradient are summed over all rows (`loss`, `rows`,
 //! `pass`), and the Hessian over a sample (`sample`, `hessian`). From the units of
 //! `start`, the `trainer` takes bound-constrained Newton steps by the `schedule`. Between them,
@@ -12,7 +12,6 @@ mod dictionary;
 mod factor;
 mod hessian;
 mod kernels;
-mod levels;
 mod loss;
 mod pass;
 mod plane;
@@ -40,7 +39,6 @@ use crate::{Effect, MAX_COLUMNS, Monotone};
 use binned::Binned;
 use dictionary::Dictionary;
 pub(crate) use kernels::vectorised;
-pub(crate) use levels::mean_and_deviation;
 pub(crate) use loss::Loss;
 use rows::Rows;
 use trainer::Trainer;

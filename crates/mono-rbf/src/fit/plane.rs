@@ -1,7 +1,7 @@
 //! A plane is one byte per row, taken from one column. A numeric column has one plane; a
 //! categorical column has one for each 254 of its categories.
 
-use super::levels::{Level, Levels};
+use rbf_core::levels::{Level, Levels};
 
 /// The number of bins that a byte can name.
 pub const BINS: usize = 256;

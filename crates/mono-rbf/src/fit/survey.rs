@@ -2,10 +2,10 @@
 
 use rand::Rng;
 use rayon::prelude::*;
+use rbf_core::levels::{Level, Levels};
 use rbf_core::{Error, MatrixView, Result, WeightedRows};
 
 use super::binned::TILE_ROWS;
-use super::levels::{Level, Levels};
 use crate::scoring::refuse_infinity;
 use crate::{Effect, MAX_LEVELS};
 

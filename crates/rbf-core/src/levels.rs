@@ -1,6 +1,6 @@
-//! The distinct values of a numeric column, and the cells that steps are placed in.
+//! The distinct values of a numeric column: its cells, its wild values and its moments.
 
-/// The cells of the starting steps and of the gates.
+/// The cells that outline a column. Wild values are sought in the outer two.
 pub const COARSE_CELLS: usize = 8;
 /// A jump this many times the range that leads up to it marks the values beyond as wild. A fence
 /// at a quantile would also cut off real heavy tails.
@@ -9,18 +9,23 @@ const WILD_JUMP: f64 = 10.0;
 /// A value, and the total weight of the rows that have it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Level {
+    /// The value.
     pub value: f64,
+    /// The weight of its rows.
     pub weight: f64,
 }
 
 /// A column's distinct values, rising. Wild ones are set apart, so that they stretch no cell.
 #[derive(Debug, Default)]
 pub struct Levels {
+    /// The levels that are not wild.
     pub tame: Vec<Level>,
     /// From 0 to 1 along `tame`, with each level as long as the root of its weight: a very common
     /// value then neither swallows the cells nor counts as little as a rare one.
     pub ranks: Vec<f64>,
+    /// The wild value nearest below the tame ones.
     pub wild_low: Option<f64>,
+    /// The wild value nearest above the tame ones.
     pub wild_high: Option<f64>,
 }
 
