@@ -27,41 +27,54 @@ const STRATA_SAMPLE: usize = 1 << 14;
 const MAX_DISAGREEING_COPIES: usize = 20;
 
 /// The fold, from 0 to `count - 1`, of each row. Every stratum, such as a class, is spread as
-/// evenly as it can be, no fold is empty, and rows with the same number in `groups` stay together.
+/// evenly as it can be, and no fold is empty.
+///
+/// Rows with the same entry in `groups` stay together. That entry is a row, whose stratum stands
+/// for the group's.
 pub fn stratified(
     strata: &[usize],
     groups: Option<&[usize]>,
     count: usize,
     seed: u64,
 ) -> Result<Vec<usize>> {
-    Error::check_length("groups", strata.len(), groups.map_or(strata.len(), <[_]>::len))?;
-    let mut rows: Vec<(usize, usize)> =
-        (0..strata.len()).map(|row| (groups.map_or(row, |groups| groups[row]), row)).collect();
-    rows.par_sort_unstable();
-    let mut groups: Vec<_> =
-        rows.chunk_by(|a, b| a.0 == b.0).map(|group| (strata[group[0].1], group)).collect();
+    let rows = strata.len();
+    Error::check_length("groups", rows, groups.map_or(rows, <[_]>::len))?;
+    let group_of = |row| groups.map_or(row, |groups| groups[row]);
+    let mut group_sizes = vec![0; rows];
+    for group in (0..rows).map(group_of) {
+        let no_row = || Error::Setting { name: "groups", problem: format!("{group} is not a row") };
+        *group_sizes.get_mut(group).ok_or_else(no_row)? += 1;
+    }
+    let group = |row: usize| Group { row, stratum: strata[row], size: group_sizes[row] };
+    let mut groups: Vec<Group> = (0..rows).map(group).filter(|group| group.size > 0).collect();
     if !(2..=groups.len()).contains(&count) {
         let problem = format!("{count} is not between 2 and the {} distinct rows", groups.len());
         return Err(Error::Setting { name: "folds", problem });
     }
     groups.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
     // Large groups go first, so that small ones can even out the folds after them.
-    groups.par_sort_by_key(|&(stratum, group)| (stratum, Reverse(group.len())));
+    groups.sort_by_key(|group| (group.stratum, Reverse(group.size)));
 
-    let mut fold_of_row = vec![0; strata.len()];
+    let mut fold_of_group = vec![0; rows];
     let mut sizes = vec![0; count];
-    for stratum in groups.chunk_by(|a, b| a.0 == b.0) {
+    for stratum in groups.chunk_by(|a, b| a.stratum == b.stratum) {
         let mut emptiest: BinaryHeap<_> =
             (0..count).map(|fold| Reverse((0, sizes[fold], fold))).collect();
-        for (_, group) in stratum {
+        for group in stratum {
             let mut next = emptiest.peek_mut().expect("there are at least two folds");
             let Reverse((in_stratum, _, fold)) = *next;
-            group.iter().for_each(|&(_, row)| fold_of_row[row] = fold);
-            sizes[fold] += group.len();
-            *next = Reverse((in_stratum + group.len(), sizes[fold], fold));
+            fold_of_group[group.row] = fold;
+            sizes[fold] += group.size;
+            *next = Reverse((in_stratum + group.size, sizes[fold], fold));
         }
     }
-    Ok(fold_of_row)
+    Ok((0..rows).map(|row| fold_of_group[group_of(row)]).collect())
+}
+
+struct Group {
+    row: usize,
+    stratum: usize,
+    size: usize,
 }
 
 /// Strata for a numeric target: each value's decile.
@@ -159,7 +172,7 @@ mod tests {
     #[test]
     fn impossible_counts_are_errors() {
         for count in [0, 1, 3] {
-            let folds = stratified(&[0, 0, 1], Some(&[7, 7, 8]), count, 0);
+            let folds = stratified(&[0, 0, 1], Some(&[0, 0, 2]), count, 0);
             assert!(matches!(folds, Err(Error::Setting { name: "folds", .. })));
         }
     }
