@@ -89,6 +89,17 @@ impl<'a> Column<'a> {
         (0..self.cells.len()).map(|row| self.cell(row))
     }
 
+    /// The number of rows that hold each word.
+    pub(crate) fn word_rows(&self) -> Vec<usize> {
+        let mut rows = vec![0; self.words.len()];
+        for cell in self.iter() {
+            if let Cell::Word(word) = cell {
+                rows[word] += 1;
+            }
+        }
+        rows
+    }
+
     /// A cell as it was written.
     pub(crate) fn spelling(&self, cell: Cell) -> Cow<'_, str> {
         match cell {

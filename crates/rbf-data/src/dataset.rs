@@ -1,7 +1,9 @@
 //! Rows with known targets, as numbers: what a model is fitted to or scored on.
 
+use rayon::prelude::*;
 use rbf_core::{MatrixView, Weights};
 
+use crate::categories::is_plain_identifier;
 use crate::input::Declared;
 use crate::levels::Levels;
 use crate::numbers::check_finite_numbers;
@@ -28,15 +30,7 @@ impl<'a> Dataset<'a> {
         let target = Target::learn(&table.columns[cast.target], roles, &table.places, &mut notes)?;
         let outcomes = take_outcomes(&mut table, cast.target, &target, &mut notes)?;
 
-        let columns: Vec<&Column> = cast.inputs.iter().map(|&(it, _)| &table.columns[it]).collect();
-        let mut inputs = Vec::new();
-        for (column, &(_, declared)) in columns.iter().zip(&cast.inputs) {
-            inputs.extend(Input::learn(column, declared, &columns, &mut notes)?);
-        }
-        if inputs.is_empty() {
-            let identifiers = columns.iter().map(|column| column.name.clone()).collect();
-            return Err(Error::NoInputs { identifiers });
-        }
+        let inputs = learn_inputs(&table, &cast, &mut notes)?;
         let folds = cast.fold.map(|fold| folds_of(&table, fold)).transpose()?;
         let data = Self::assemble(Schema { inputs, target }, table, outcomes, cast.weight, notes)?;
         Ok(Self { folds, weights_are_counts: roles.weights_are_counts, ..data })
@@ -199,6 +193,39 @@ impl<'r> Cast<'r> {
         let inputs = declared.enumerate().filter_map(|(position, it)| Some((position, it?)));
         Ok(Self { target, weight, fold, inputs: inputs.collect() })
     }
+}
+
+fn learn_inputs(table: &Table<'_>, cast: &Cast<'_>, notes: &mut Vec<Note>) -> Result<Vec<Input>> {
+    let (mut identifiers, mut candidates) = (Vec::new(), Vec::new());
+    for &(position, declared) in &cast.inputs {
+        match (&table.columns[position], declared) {
+            (column, Declared::Nothing) if is_plain_identifier(column) => identifiers.push(column),
+            candidate => candidates.push(candidate),
+        }
+    }
+    let mut row_contents: Vec<&Column> = candidates.iter().map(|&(column, _)| column).collect();
+    row_contents.push(&table.columns[cast.target]);
+    let learn = |&(column, declared): &(&Column, Declared)| {
+        let mut notes = Vec::new();
+        (Input::learn(column, declared, &row_contents, &mut notes), notes)
+    };
+    let learned: Vec<_> =
+        candidates.par_iter().with_min_len(table.columns_per_task()).map(learn).collect();
+
+    let mut inputs = Vec::new();
+    for ((input, own_notes), (column, _)) in learned.into_iter().zip(candidates) {
+        notes.extend(own_notes);
+        match input? {
+            Some(input) => inputs.push(input),
+            None => identifiers.push(column),
+        }
+    }
+    let identifiers = identifiers.into_iter().map(|column| column.name.clone());
+    if inputs.is_empty() {
+        return Err(Error::NoInputs { identifiers: identifiers.collect() });
+    }
+    notes.extend(identifiers.map(|column| Note::Identifier { column }));
+    Ok(inputs)
 }
 
 /// Removes the rows that are empty, or of weight zero, before anything is learned from them.

@@ -1,23 +1,16 @@
 //! One input of a model: what kind of column it is, and how its cells become numbers.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
-use crate::column::{Cell, Column};
-use crate::csv::UNNAMED;
-use crate::levels::{Labels, Levels, MAX_LEVELS, Match};
+use crate::categories::Categories;
+use crate::column::Column;
+use crate::levels::{Labels, Levels, Match, NO_AND_YES};
 use crate::numbers::{Contents, check_numbers};
 use crate::table::Places;
 use crate::{Error, Note, Result};
 
 /// The code of a category that the model was not fitted to.
 const UNSEEN: f64 = -1.0;
-/// Up to this many levels are a fixed vocabulary, which is kept whole.
-const FEW_LEVELS: usize = 32;
-/// A column is an ID if this share of its rows have a value of their own.
-const IDENTIFIER_SHARE: f64 = 0.9;
-/// With fewer levels, a tiny table's categories would pass for IDs.
-const MIN_IDENTIFIERS: usize = 5;
 
 /// One input of a model.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,44 +59,39 @@ impl Input {
         Self { name: name.into(), kind: InputKind::Number }
     }
 
-    /// Works out what `column`, one of `inputs`, holds. An ID is no input, and gives `None`.
+    /// Works out what `column` holds. An ID is no input, and gives `None`.
     pub(crate) fn learn(
         column: &Column<'_>,
         declared: Declared<'_>,
-        inputs: &[&Column<'_>],
+        row_contents: &[&Column<'_>],
         notes: &mut Vec<Note>,
     ) -> Result<Option<Self>> {
         let name = column.name.clone();
+        let categories = || Categories::of(column, row_contents);
         let kind = match (declared, Contents::of(column)) {
-            (Declared::Levels(levels), _) => Some(InputKind::Ordered { levels: levels.to_vec() }),
-            (Declared::Categorical, _) => {
-                Some(Categories::of(column, inputs).into_kind(&name, notes))
-            }
-            (Declared::Nothing, Contents::Numbers) if is_row_index(column) => None,
-            (_, Contents::Numbers) => Some(InputKind::Number),
-            (Declared::Ordered, _) => match Levels::of(column) {
-                levels if levels.have_natural_order() => Some(no_and_yes()),
-                levels => {
+            (Declared::Levels(levels), _) => InputKind::Ordered { levels: levels.to_vec() },
+            (Declared::Categorical, _) => categories().into_kind(&name, notes),
+            (_, Contents::Numbers) => InputKind::Number,
+            (Declared::Ordered, _) => {
+                let levels = Levels::of(column);
+                if !levels.have_natural_order() {
                     return Err(Error::UnorderedLevels { column: name, levels: levels.labels() });
                 }
-            },
-            (Declared::Nothing, _) if is_all_different(column) => None,
+                InputKind::Ordered { levels: NO_AND_YES.map(String::from).into() }
+            }
             (Declared::Nothing, contents) => {
-                let categories =
-                    Some(Categories::of(column, inputs)).filter(|it| !it.identify_rows());
-                if let (Some(_), Contents::Mixed(word)) = (&categories, contents) {
-                    notes.push(Note::NumbersAsCategories {
-                        column: name.clone(),
-                        word: word.into(),
-                    });
+                let categories = categories();
+                if categories.identify_rows() {
+                    return Ok(None);
                 }
-                categories.map(|categories| categories.into_kind(&name, notes))
+                if let Contents::Mixed(word) = contents {
+                    let (column, word) = (name.clone(), word.into());
+                    notes.push(Note::NumbersAsCategories { column, word });
+                }
+                categories.into_kind(&name, notes)
             }
         };
-        if kind.is_none() {
-            notes.push(Note::Identifier { column: name.clone() });
-        }
-        Ok(kind.map(|kind| Self { name, kind }))
+        Ok(Some(Self { name, kind }))
     }
 
     /// The numbers that stand for a column's cells. A column of numbers is not copied.
@@ -137,83 +125,5 @@ impl Input {
                 Ok((codes.into(), note))
             }
         }
-    }
-}
-
-fn no_and_yes() -> InputKind {
-    InputKind::Ordered { levels: vec!["no".into(), "yes".into()] }
-}
-
-/// The index that pandas and R write: a column with no name, and many different whole numbers.
-fn is_row_index(column: &Column<'_>) -> bool {
-    column.name.starts_with(UNNAMED)
-        && column.cells.iter().all(|value| value.fract() == 0.0)
-        && Levels::of(column).levels.len() >= column.cells.len().min(FEW_LEVELS)
-}
-
-/// The usual ID, found without the cost of comparing its spellings.
-fn is_all_different(column: &Column<'_>) -> bool {
-    let mut rows = vec![0_usize; column.words.len()];
-    for cell in column.iter() {
-        if let Cell::Word(word) = cell {
-            rows[word] += 1;
-        }
-    }
-    are_identifiers(rows.into_iter().filter(|&rows| rows == 1).count(), column.cells.len())
-}
-
-fn are_identifiers(own_values: usize, rows: usize) -> bool {
-    own_values >= MIN_IDENTIFIERS && own_values as f64 >= IDENTIFIER_SHARE * rows as f64
-}
-
-/// The levels of a text column, and which of them belong to a single row.
-struct Categories {
-    levels: Levels,
-    lone: Vec<bool>,
-}
-
-impl Categories {
-    fn of(column: &Column<'_>, inputs: &[&Column<'_>]) -> Self {
-        let levels = Levels::of(column);
-        let mut lone: Vec<bool> = levels.levels.iter().map(|level| level.rows == 1).collect();
-        // An oversampled file repeats each ID, but only in copies of one row.
-        if lone.len() > FEW_LEVELS && inputs.len() > 1 {
-            let numbers_rows = |input: &&&Column| is_row_index(input) || is_all_different(input);
-            let inputs: Vec<_> = inputs.iter().filter(|input| !numbers_rows(input)).collect();
-            lone.fill(true);
-            let mut first_rows = vec![None; lone.len()];
-            for (row, level) in levels.of_rows(column).enumerate() {
-                let Some(level) = level.filter(|&level| lone[level]) else { continue };
-                let first = *first_rows[level].get_or_insert(row);
-                lone[level] = inputs.iter().all(|input| input.cell(row) == input.cell(first));
-            }
-        }
-        Self { levels, lone }
-    }
-
-    fn identify_rows(&self) -> bool {
-        let levels = || self.levels.levels.iter().zip(&self.lone);
-        let lone_rows = levels().filter(|(_, lone)| **lone).map(|(level, _)| level.rows).sum();
-        self.lone.len() >= MIN_IDENTIFIERS
-            && are_identifiers(lone_rows, levels().map(|(level, _)| level.rows).sum())
-    }
-
-    /// Of many levels, those of a single row say more about that row than about any other, so
-    /// they are pooled, and never reach a model file.
-    fn into_kind(self, column: &str, notes: &mut Vec<Note>) -> InputKind {
-        let Self { levels: Levels { levels, note }, lone } = self;
-        let mut kept: Vec<usize> =
-            (0..levels.len()).filter(|&level| levels.len() <= FEW_LEVELS || !lone[level]).collect();
-        kept.sort_by_key(|&level| Reverse(levels[level].rows));
-        kept.truncate(MAX_LEVELS);
-        kept.sort_unstable();
-
-        notes.extend(note);
-        let pooled = levels.len() - kept.len();
-        if pooled > 0 {
-            notes.push(Note::PooledLevels { column: column.into(), pooled, kept: kept.len() });
-        }
-        let levels = kept.into_iter().map(|level| levels[level].label.clone()).collect();
-        InputKind::Categorical { levels, pooled: pooled > 0 }
     }
 }

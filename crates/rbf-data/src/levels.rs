@@ -14,6 +14,8 @@ use crate::{Error, Note, Result};
 
 /// The most levels that a text column keeps, and the most classes that a target may have.
 pub const MAX_LEVELS: usize = 1000;
+/// The only words whose order needs no telling. False and true are read as numbers.
+pub(crate) const NO_AND_YES: [&str; 2] = ["no", "yes"];
 
 /// What a label means: `2` is `2.0`, and `Yes` is `yes`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -58,19 +60,17 @@ pub(crate) struct Levels {
 
 impl Levels {
     pub(crate) fn of(column: &Column<'_>) -> Self {
-        let mut word_rows = vec![0; column.words.len()];
         let mut number_rows: HashMap<u64, usize> = HashMap::default();
         for cell in column.iter() {
-            match cell {
-                Cell::Word(word) => word_rows[word] += 1,
-                Cell::Number(number) => *number_rows.entry(number.to_bits()).or_default() += 1,
-                Cell::Blank => {}
+            if let Cell::Number(number) = cell {
+                *number_rows.entry(number.to_bits()).or_default() += 1;
             }
         }
-        let mut words: Vec<(Reverse<usize>, &String)> = (word_rows.into_iter().map(Reverse))
-            .zip(&column.words)
-            .filter(|(rows, word)| rows.0 > 0 && !is_gap(word))
-            .collect();
+        let mut words: Vec<(Reverse<usize>, &String)> =
+            (column.word_rows().into_iter().map(Reverse))
+                .zip(&column.words)
+                .filter(|(rows, word)| rows.0 > 0 && !is_gap(word))
+                .collect();
         words.sort_unstable();
 
         let mut merged: IndexMap<Meaning, (String, usize), RandomState> = IndexMap::default();
@@ -119,7 +119,7 @@ impl Levels {
         let meanings = || self.levels.iter().map(|level| &level.meaning);
         meanings().all(|meaning| matches!(meaning, Meaning::Number(_)))
             || meanings()
-                .all(|it| matches!(it, Meaning::Word(word) if word == "no" || word == "yes"))
+                .all(|it| matches!(it, Meaning::Word(word) if NO_AND_YES.contains(&word.as_str())))
     }
 }
 

@@ -15,7 +15,7 @@ pub enum DecimalMark {
     Comma,
 }
 
-/// How the numbers of a file are written.
+/// How the numbers of a column are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Notation {
     Known(DecimalMark),
@@ -26,14 +26,15 @@ pub(crate) enum Notation {
 }
 
 impl Notation {
-    /// The notation that most of the telling cells use, or `otherwise` if no cell tells.
-    pub(crate) fn of<'a>(cells: impl Iterator<Item = &'a str>, otherwise: Self) -> Self {
-        let votes = cells.map(|cell| match readings(cell) {
-            [Some(_), None] => 1,
-            [None, Some(_)] => -1,
-            _ => 0,
-        });
-        match votes.sum::<i64>() {
+    /// 1 for a cell that only a decimal point explains, −1 for a decimal comma, and otherwise 0.
+    pub(crate) fn vote(cell: &str) -> i32 {
+        let [point, comma] = readings(cell);
+        i32::from(point.is_some()) - i32::from(comma.is_some())
+    }
+
+    /// The notation that a sum of votes favours, if it favours any.
+    pub(crate) fn elected(votes: i32, otherwise: Self) -> Self {
+        match votes {
             1.. => Self::Known(DecimalMark::Point),
             0 => otherwise,
             _ => Self::Known(DecimalMark::Comma),
@@ -163,7 +164,8 @@ mod tests {
     #[test]
     fn three_digits_after_a_mark_depend_on_the_other_cells() {
         let read = |others: &[&str]| {
-            let notation = Notation::of(others.iter().copied(), Notation::Unknown);
+            let votes = others.iter().copied().map(Notation::vote).sum();
+            let notation = Notation::elected(votes, Notation::Unknown);
             (notation.parse("1,234"), notation.parse("1.234"))
         };
         assert_eq!(read(&["7", "word"]), (None, None));

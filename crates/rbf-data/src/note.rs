@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::Place;
 use crate::text::{Listed, Quoted};
 
 /// Something that was done with the data, to be told to its owner.
@@ -11,6 +12,8 @@ use crate::text::{Listed, Quoted};
 pub enum Note {
     /// Rows with a gap for a target were left out.
     RowsWithoutTarget { rows: usize },
+    /// A file's last row holds the totals of the others, and was left out.
+    TotalRow { place: Place },
     /// A column that only names or numbers the rows is not used.
     Identifier { column: String },
     /// A column's rarest levels share one category.
@@ -31,6 +34,7 @@ impl fmt::Display for Note {
             Self::RowsWithoutTarget { rows } => {
                 write!(f, "{} no target, and took no part", rows_have(*rows))
             }
+            Self::TotalRow { place } => write!(f, "{place} holds totals, and was left out"),
             Self::Identifier { column } => write!(
                 f,
                 "column {} was set aside: like an ID, it differs in nearly every row",

@@ -56,4 +56,6 @@ pub enum ClassOrder {
     Positive(String),
     /// These are the classes, from lowest to highest. Some may have no row.
     Listed(Vec<String>),
+    /// These are the classes, and they have no order.
+    Unordered(Vec<String>),
 }

@@ -10,9 +10,6 @@ use crate::table::Places;
 use crate::text::Names;
 use crate::{Column, Error, Input, InputKind, Note, Result, Table, Target};
 
-/// Fewer cells than this are encoded sooner than they are handed to another thread.
-const CELLS_PER_TASK: usize = 1 << 16;
-
 /// The columns of a model: what it takes, in order, and what it predicts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -51,17 +48,17 @@ impl Schema {
     /// Finds each input in `table` by name, and turns it into numbers. Other columns are ignored.
     pub fn encode<'a>(&self, table: Table<'a>) -> Result<Inputs<'a>> {
         let positions = self.positions_in(&table)?;
-        let least_per_task = CELLS_PER_TASK.div_ceil(table.rows().max(1));
-        let Table { columns, places } = table;
+        let columns_per_task = table.columns_per_task();
+        let Table { columns, places, mut notes } = table;
         let mut columns: Vec<Option<Column>> = columns.into_iter().map(Some).collect();
         let columns: Vec<Column> = positions.iter().filter_map(|&it| columns[it].take()).collect();
         let encoded: Vec<_> = (columns.into_par_iter().zip(&self.inputs))
-            .with_min_len(least_per_task)
+            .with_min_len(columns_per_task)
             .map(|(column, input)| input.encode(column, &places))
             .collect();
         // Collected in order first, so that the error reported does not depend on the threads.
-        let (columns, notes): (Vec<_>, Vec<_>) = encoded.into_iter().collect::<Result<_>>()?;
-        let notes = notes.into_iter().flatten().collect();
+        let (columns, unseen): (Vec<_>, Vec<_>) = encoded.into_iter().collect::<Result<_>>()?;
+        notes.extend(unseen.into_iter().flatten());
         Ok(Inputs { values: Values::Columns(columns), places, notes })
     }
 

@@ -2,19 +2,24 @@
 
 use crate::column::{Cell, Column};
 use crate::text::Names;
-use crate::{Place, Result};
+use crate::{Note, Place, Result};
+
+/// Fewer cells than this are dealt with sooner than they are handed to another thread.
+const CELLS_PER_TASK: usize = 1 << 16;
 
 /// Named columns of equal length, read from a file or put together in memory.
 #[derive(Clone, Debug)]
 pub struct Table<'a> {
     pub(crate) columns: Vec<Column<'a>>,
     pub(crate) places: Places,
+    /// What was done in reading it, which is passed on with its numbers.
+    pub(crate) notes: Vec<Note>,
 }
 
 impl<'a> Table<'a> {
     /// Refuses columns of unequal length, and a repeated name.
     pub fn new(columns: Vec<Column<'a>>) -> Result<Self> {
-        let table = Self { columns, places: Places::Positions };
+        let table = Self { columns, places: Places::Positions, notes: Vec::new() };
         for column in &table.columns {
             rbf_core::Error::check_length(
                 "rows in every column",
@@ -42,6 +47,11 @@ impl<'a> Table<'a> {
         let keep: Vec<bool> = (0..self.rows()).map(filled).collect();
         self.retain(&keep);
         keep.len() - self.rows()
+    }
+
+    /// The fewest columns that are worth a thread's while.
+    pub(crate) fn columns_per_task(&self) -> usize {
+        CELLS_PER_TASK.div_ceil(self.rows().max(1))
     }
 
     pub(crate) fn names(&self) -> Result<Names<'_>> {

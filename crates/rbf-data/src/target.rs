@@ -54,8 +54,12 @@ impl Target {
         if roles.task == Some(Task::Regression) {
             return Ok(Self::number(name));
         }
-        if let ClassOrder::Listed(classes) = &roles.class_order {
-            return Ok(Self { name, task: Task::Ordinal, classes: classes.clone() });
+        match roles.class_order.clone() {
+            ClassOrder::Listed(classes) => return Ok(Self { name, task: Task::Ordinal, classes }),
+            ClassOrder::Unordered(classes) => {
+                return Ok(Self { name, task: Task::Classification, classes });
+            }
+            ClassOrder::Natural | ClassOrder::Positive(_) => {}
         }
         let undecided = roles.task.is_none() && roles.class_order == ClassOrder::Natural;
         let numeric = matches!(Contents::of(column), Contents::Numbers);

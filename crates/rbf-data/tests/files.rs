@@ -65,6 +65,15 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
 }
 
 #[test]
+fn a_row_of_totals_is_left_out_but_a_case_called_total_is_not() {
+    let rows = "firm,sales,y\nShell,10,1\nBP,20,0\nEni,30,1\n";
+    let data = dataset(format!("{rows}Grand Total:,60,2\n,,\n")).unwrap();
+    assert_eq!(data.outcomes(), &Outcomes::Classes(vec![1, 0, 1]));
+    assert_eq!(data.notes()[0].to_string(), "line 5 holds totals, and was left out");
+    assert_eq!(dataset(format!("{rows}Total,40,0\n")).unwrap().rows(), 4);
+}
+
+#[test]
 fn decimal_commas_are_not_taken_for_separators() {
     let data = dataset("a;y\n1,5;2,25\n2,5;3,75\n3,5;4,5\n").unwrap();
     assert_eq!(columns(data.inputs()), [[Some(1.5), Some(2.5), Some(3.5)]]);
@@ -90,6 +99,12 @@ fn a_number_with_two_readings_is_an_error_until_the_mark_is_given() {
         let data = Dataset::from_table(table, &Roles::new("y")).unwrap();
         assert_eq!(columns(data.inputs())[0][1], Some(number));
     }
+}
+
+#[test]
+fn commas_in_one_column_do_not_change_the_numbers_of_another() {
+    let data = dataset("tags,size,y\n\"1,2\",1.250,0\n\"3,4\",2.5,1\n\"5,6\",3,1\n").unwrap();
+    assert_eq!(columns(data.inputs())[1], [Some(1.25), Some(2.5), Some(3.0)]);
 }
 
 #[test]
@@ -125,6 +140,7 @@ fn broken_files_are_errors_that_name_the_cause_and_the_place() {
         ("a,y\n1,0\n2,1e999\n3,2\n", "line 3, column \"y\": the value is infinite"),
         ("a,y\n1,0\n2,1\n3,oops\n", "line 4, column \"y\": \"oops\" is not a number"),
         ("a,y\n1,\n2,NA\n", "column \"y\" has no values"),
+        ("a,b\n1,y\n2,n\n3,y\n", "there is no column \"y\"; the columns are \"a\", \"b\""),
         ("y\n0\n1\n", "there is no column to learn from"),
     ] {
         assert_eq!(error(file), expected);

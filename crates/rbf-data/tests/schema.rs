@@ -119,13 +119,21 @@ fn ordered_levels_are_numbered_as_listed() {
 #[test]
 fn ids_are_set_aside_even_when_rows_are_copied() {
     for copies in [1, 3] {
-        let line =
-            |row| format!("{row},customer {},{},{}", row / copies, row / copies % 7, row % 2);
+        let line = |row| {
+            format!("{row},customer {},{},{}", row / copies, row / copies % 7, row / copies % 2)
+        };
         let data = dataset(file(",name,a,y", 300, line)).unwrap();
         let names: Vec<&str> = data.schema().inputs.iter().map(|it| it.name.as_str()).collect();
         assert_eq!(names, ["a"]);
         assert!(data.notes().contains(&Note::Identifier { column: "name".into() }));
     }
+}
+
+#[test]
+fn a_category_that_settles_every_other_input_is_no_id() {
+    let line = |row| format!("state {0},{0},{row}", row % 50);
+    let data = dataset(file("state,population,y", 500, line)).unwrap();
+    assert_eq!((data.schema().inputs.len(), data.notes()), (2, &[][..]));
 }
 
 #[test]

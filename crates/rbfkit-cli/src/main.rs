@@ -7,12 +7,14 @@ mod progress;
 mod report;
 mod training;
 
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::commands::{cv, fit, predict, score};
+
+/// More than any machine has cores; a slip of the keyboard should not start a million.
+const MAX_THREADS: i64 = 4096;
 
 /// RBF networks that use what you already know about your data
 #[derive(Parser)]
@@ -22,7 +24,8 @@ struct Arguments {
     command: Command,
     /// Use this many threads [default: RAYON_NUM_THREADS, or one per core]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
-    threads: Option<NonZeroUsize>,
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    threads: Option<u16>,
 }
 
 #[derive(Subcommand)]
@@ -47,7 +50,7 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> anyhow::Result<()> {
-    let threads = arguments.threads.map_or(0, NonZeroUsize::get);
+    let threads = arguments.threads.map_or(0, usize::from);
     // The main thread is one of the pool, so one thread really means one.
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     match arguments.command {

@@ -10,6 +10,8 @@ use serde_json::{Map, Value, json};
 
 /// More digits than this are noise in any estimate of error.
 const SIGNIFICANT_DIGITS: i32 = 4;
+/// As many as fit on a line.
+const MAX_SHOWN_CLASSES: usize = 12;
 
 /// Writes a result. Unlike `println!`, it returns an error if the reader has gone.
 pub fn print(text: impl Display) -> io::Result<()> {
@@ -35,17 +37,26 @@ pub fn data(data: &Dataset<'_>) -> String {
     let task = match (target.task, target.classes.as_slice()) {
         (Task::Regression, _) => format!("regression on {}", target.name),
         (Task::Classification, classes) => {
-            format!("classification of {}: {}", target.name, classes.join(", "))
+            format!("classification of {}: {}", target.name, abridged(classes, ", "))
         }
         (Task::Ordinal, [negative, positive]) => {
             format!("classification of {}: {positive} (positive) or {negative}", target.name)
         }
         (Task::Ordinal, classes) => {
-            format!("ordinal classification of {}: {}", target.name, classes.join(" < "))
+            format!("ordinal classification of {}: {}", target.name, abridged(classes, " < "))
         }
     };
     let (rows, columns) = (counted(data.rows(), "row"), counted(inputs.len(), "input column"));
     format!("Data: {rows}, {columns}{text}\nTask: {task}")
+}
+
+fn abridged(labels: &[String], separator: &str) -> String {
+    match labels {
+        [first, second, .., last] if labels.len() > MAX_SHOWN_CLASSES => {
+            [first, second, "…", last].join(separator) + &format!(" ({} classes)", labels.len())
+        }
+        _ => labels.join(separator),
+    }
 }
 
 /// The model's figures beside the baseline's.

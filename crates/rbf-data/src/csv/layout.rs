@@ -94,7 +94,8 @@ pub(super) fn whole_lines(sample: &[u8]) -> usize {
 
 pub(super) struct Layout {
     pub(super) names: Vec<String>,
-    pub(super) notation: Notation,
+    /// One for each column.
+    pub(super) notations: Vec<Notation>,
     header_line: u64,
     /// The cells up to the last one that the header names.
     named_cells: usize,
@@ -119,13 +120,13 @@ impl Layout {
         let names: Vec<String> = header.cells.iter().enumerate().map(name).collect();
         Names::new(names.iter().map(String::as_str))?;
 
-        let cells = rows.iter().flat_map(texts).take(NOTATION_CELLS);
-        // Semicolons are what spreadsheets turn to where the comma is the decimal mark.
-        let usual =
-            if dialect.separator == b';' { Notation::Unknown } else { Notation::LikelyPoint };
+        let notations = match options.decimal {
+            Some(mark) => vec![Notation::Known(mark); names.len()],
+            None => notations(rows, names.len(), dialect),
+        };
         let every_row_has = rows.iter().map(|row| row.cells.len()).min().unwrap_or(0);
         Ok(Self {
-            notation: options.decimal.map_or_else(|| Notation::of(cells, usual), Notation::Known),
+            notations,
             header_line: header.line,
             named_cells: filled_length(&header),
             row_cells: names.len().max(every_row_has),
@@ -145,6 +146,22 @@ impl Layout {
     }
 }
 
+/// Each column's notation, from its own cells if they tell, and otherwise from the file's.
+fn notations(rows: &[Record], columns: usize, dialect: Dialect) -> Vec<Notation> {
+    let mut votes = vec![0; columns];
+    for row in rows.iter().take(NOTATION_CELLS.div_ceil(columns)) {
+        for (votes, cell) in votes.iter_mut().zip(&row.cells) {
+            *votes += str::from_utf8(cell).map_or(0, |cell| Notation::vote(tidy(cell)));
+        }
+    }
+    // Semicolons are what spreadsheets turn to where the comma is the decimal mark.
+    let usual = if dialect.separator == b';' { Notation::Unknown } else { Notation::LikelyPoint };
+    // Where columns disagree, one that has no say of its own is left undecided.
+    let contested = votes.iter().any(|&votes| votes > 0) && votes.iter().any(|&votes| votes < 0);
+    let of_file = if contested { usual } else { Notation::elected(votes.iter().sum(), usual) };
+    votes.into_iter().map(|votes| Notation::elected(votes, of_file)).collect()
+}
+
 /// The first row that names an expected column and is about as full as the rows of the table;
 /// titles and remarks fill a cell or two.
 fn find_header(rows: &[Record], expected: &[String]) -> Option<usize> {
@@ -156,11 +173,17 @@ fn find_header(rows: &[Record], expected: &[String]) -> Option<usize> {
     let mut full = top.iter().enumerate().filter(|(_, row)| 2 * filled(row) > usual);
 
     let expected = Expected::new(expected);
-    let names_one = |row| texts(row).any(|cell| expected.has(cell));
-    full.clone()
-        .find(|(_, row)| names_one(row))
-        .or_else(|| full.next())
-        .map(|(position, _)| position)
+    let named = full.clone().find_map(|(position, row)| {
+        let (column, name) = row
+            .cells
+            .iter()
+            .enumerate()
+            .find(|(_, cell)| str::from_utf8(cell).is_ok_and(|cell| expected.has(cell)))?;
+        // A "name" that turns up again below is a value, given as a column by mistake.
+        let recurs = top[position + 1..].iter().any(|row| row.cells.get(column) == Some(name));
+        Some((!recurs).then_some(position))
+    });
+    named.flatten().or_else(|| full.next().map(|(position, _)| position))
 }
 
 fn texts(row: &Record) -> impl Iterator<Item = &str> {

@@ -2,6 +2,7 @@
 
 mod layout;
 mod records;
+mod totals;
 
 use std::fs::File;
 use std::io::Read;
@@ -23,8 +24,8 @@ pub const MAX_COLUMNS: usize = 100_000;
 pub(crate) const UNNAMED: &str = "Unnamed: ";
 /// Enough of a file to tell its encoding, its header and how it writes numbers.
 const SAMPLE_BYTES: u64 = 1 << 18;
-/// A batch of this many cells stays in cache while each column takes its share.
-const BATCH_CELLS: usize = 1 << 15;
+/// A batch of this many cells stays in cache, yet repays handing it to another thread.
+const BATCH_CELLS: usize = 1 << 14;
 
 /// What is known of a CSV file. Whatever is left open is worked out from its first rows.
 #[derive(Clone, Debug, Default)]
@@ -59,8 +60,9 @@ impl Table<'static> {
 
         let mut batch = records.take_bytes(SAMPLE_BYTES)?;
         let layout = Layout::of(&mut batch, dialect, options)?;
-        let builder = |name: &String| ColumnBuilder::new(name.clone(), layout.notation);
-        let mut builders: Vec<ColumnBuilder> = layout.names.iter().map(builder).collect();
+        let builder = |(name, &notation): (&String, _)| ColumnBuilder::new(name.clone(), notation);
+        let mut builders: Vec<_> =
+            layout.names.iter().zip(&layout.notations).map(builder).collect();
         let mut lines = Vec::new();
         let mut next = Vec::new();
         while !batch.is_empty() {
@@ -78,14 +80,20 @@ impl Table<'static> {
         columns.retain(|column| {
             !column.name.starts_with(UNNAMED) || column.iter().any(|cell| cell != Cell::Blank)
         });
-        Ok(Self { places: Places::Lines(lines), ..Self::new(columns)? })
+        let mut table = Self { places: Places::Lines(lines), ..Self::new(columns)? };
+        totals::remove_total_row(&mut table);
+        Ok(table)
     }
 }
 
+/// Each thread takes some neighbouring columns, and goes through them row by row, as they lie.
 fn append(builders: &mut [ColumnBuilder], batch: &[Record]) {
-    builders.par_iter_mut().enumerate().for_each(|(column, builder)| {
+    let width = builders.len().div_ceil(rayon::current_num_threads());
+    builders.par_chunks_mut(width).enumerate().for_each(|(share, builders)| {
         for record in batch {
-            builder.push(record.cells.get(column).unwrap_or_default());
+            for (builder, column) in builders.iter_mut().zip(share * width..) {
+                builder.push(record.cells.get(column).unwrap_or_default());
+            }
         }
     });
 }
