@@ -1,0 +1,19 @@
+//! `rbfkit._native`: carries arrays to the `rbfkit` crate and back. The estimators that users see
+//! are in `python/rbfkit`, and `_native.pyi` there lists what this module offers them.
+
+mod data;
+mod error;
+mod model;
+mod monotone;
+mod threads;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("DEFAULT_MAX_ROUNDS", rbfkit::Monotone::default().max_rounds)?;
+    module.add("DataWarning", module.py().get_type::<error::DataWarning>())?;
+    module.add_class::<model::Model>()?;
+    module.add_function(wrap_pyfunction!(monotone::fit_monotone, module)?)
+}
