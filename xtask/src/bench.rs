@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::python::{self, Profile};
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Run only the benchmarks whose name starts with this
@@ -18,7 +20,8 @@ pub struct Options {
 }
 
 pub fn run(shell: &Shell, options: Options) -> Result<()> {
-    let python = crate::python::environment(shell, "bench", "benchmarks/requirements.txt")?;
+    let python = python::environment(shell, "bench", "benchmarks/requirements.txt")?;
+    python::install_package(shell, &python, Profile::Release)?;
     cmd!(shell, "cargo build --locked --release").run()?;
     let release = crate::target_directory(shell).join("release");
     let mut command = cmd!(shell, "{python} -m benchmarks --programs {release}").args(options.name);
