@@ -9,19 +9,17 @@ use super::chain::{Chain, GROWN_VARIANCE};
 use super::loss::Loss;
 use super::rows::Rows;
 
-const STARTING_PENALTY: f64 = 10.0;
+pub const STARTING_PENALTY: f64 = 10.0;
 /// The floor keeps weights finite when the classes can be parted exactly.
 const MIN_PENALTY: f64 = 1e-4;
 const MAX_PENALTY: f64 = 1e4;
 /// Keeps the penalty and the entry bar positive when the fit is exact.
 const MIN_DISPERSION: f64 = 1e-12;
-/// Each group's λ leans on the pooled one as if it had this many more units of the pooled size.
-/// Major features were picked for looking large, so a few of them alone prove little.
-const POOLED_FREEDOM: f64 = 20.0;
 
 pub struct Prior {
     /// λ for the units of major features, then for those of minor ones.
     penalties: [f64; 2],
+    luck: f64,
     /// The noise variance in regression, and otherwise 1.
     pub dispersion: f64,
     /// The effective number of weights.
@@ -29,21 +27,19 @@ pub struct Prior {
 }
 
 impl Prior {
-    pub const STARTING: Self =
-        Self { penalties: [STARTING_PENALTY; 2], dispersion: 1.0, degrees_of_freedom: 0.0 };
+    /// `luck` is the sum of squared z-scores that the major features would show by chance alone,
+    /// for having been picked as the best of many. They earn a small λ only by showing more.
+    pub fn new(luck: f64) -> Self {
+        Self { penalties: [STARTING_PENALTY; 2], luck, dispersion: 1.0, degrees_of_freedom: 0.0 }
+    }
 
     /// λ/v: the penalty's second derivative in a unit's weight.
     pub fn ridge(&self, chain: &Chain) -> f64 {
         self.penalties[usize::from(chain.minor)] / chain.variance
     }
 
-    /// The ridge of a unit that is not minor.
-    pub fn major_ridge(&self, variance: f64) -> f64 {
-        self.penalties[0] / variance
-    }
-
     pub fn grown_ridge(&self) -> f64 {
-        self.major_ridge(GROWN_VARIANCE)
+        self.penalties[0] / GROWN_VARIANCE
     }
 
     /// Takes each unit in use, with its weight and that weight's entry on the diagonal of the
@@ -65,13 +61,15 @@ impl Prior {
             let left_for_noise = (rows.total_weight - 1.0 - self.degrees_of_freedom).max(1.0);
             self.dispersion = (2.0 * loss / left_for_noise).max(MIN_DISPERSION);
         }
-        let size: f64 = sizes.iter().sum();
-        if size > 0.0 && self.degrees_of_freedom > 0.0 {
-            let pooled_size = POOLED_FREEDOM * size / self.degrees_of_freedom;
-            self.penalties = std::array::from_fn(|group| {
-                let ratio = (freedoms[group] + POOLED_FREEDOM) / (sizes[group] + pooled_size);
-                (self.dispersion * ratio).clamp(MIN_PENALTY, MAX_PENALTY)
-            });
+        freedoms[0] += self.luck;
+        for ((penalty, freedom), size) in self.penalties.iter_mut().zip(freedoms).zip(sizes) {
+            if size > 0.0 {
+                *penalty = (self.dispersion * freedom / size).clamp(MIN_PENALTY, MAX_PENALTY);
+            }
+        }
+        // However lucky, a major feature is no less likely to matter than a minor one.
+        if sizes[1] > 0.0 {
+            self.penalties[0] = self.penalties[0].min(self.penalties[1]);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The units that a fit starts with, and the single atoms that may join them later.
 
 use rayon::prelude::*;
+use rbf_core::sigmoid::normal_cdf;
 
 use super::binned::{Binned, BinnedBlock};
 use super::chain::{Chain, feasible};
@@ -8,14 +9,17 @@ use super::dictionary::{AtomId, Dictionary, Feature};
 use super::kernels::add_look_ups;
 use super::pass::Evaluation;
 use super::plane::BINS;
-use super::prior::Prior;
+use super::prior::{Prior, STARTING_PENALTY};
 use super::rows::{RowBlock, Rows};
 use super::shortlist::largest;
 
 /// The most features that start with steps, and the most that chains are drawn from in a round.
 pub const MAX_MAJOR_FEATURES: usize = 32;
-/// The most features that start with any unit. The Hessian's cost is cubic in this.
-const MAX_STARTING_FEATURES: usize = 1500;
+/// How many features may start with a unit. The Hessian's cost is cubic in this, and many more
+/// features than rows cannot be told apart.
+const FEATURES_PER_ROW: f64 = 2.0;
+const MIN_PLACES: usize = 200;
+const MAX_PLACES: usize = 1500;
 /// The prior variance of a feature's steps together, and of its mark for gaps.
 const STEP_VARIANCE: f64 = 12.0;
 /// Large, because a trend rises by only an eighth over a standard deviation.
@@ -33,6 +37,7 @@ pub struct Start {
     pub chains: Vec<Chain>,
     /// Atoms that growth may add on their own.
     pub spare_atoms: Vec<AtomId>,
+    pub prior: Prior,
 }
 
 /// The best of more features is larger by chance alone, so the bar rises with their number.
@@ -43,8 +48,10 @@ pub fn entry_bar(dictionary: &Dictionary) -> f64 {
 impl Start {
     /// `empty` is the evaluation of a network without units.
     pub fn new(dictionary: &mut Dictionary, empty: &Evaluation, rows: f64) -> Self {
-        let mut start = Self { chains: Vec::new(), spare_atoms: Vec::new() };
-        for (index, standing) in standings(dictionary, empty).into_iter().enumerate() {
+        let standings = standings(dictionary, empty, rows);
+        let prior = Prior::new(luck(dictionary, &standings));
+        let mut start = Self { chains: Vec::new(), spare_atoms: Vec::new(), prior };
+        for (index, standing) in standings.into_iter().enumerate() {
             let feature = &dictionary.features[index];
             let units = starting_units(feature, standing);
             let all_atoms = feature.steps.iter().chain(&feature.trend).chain(&feature.missing);
@@ -102,8 +109,22 @@ fn starting_units(feature: &Feature, standing: Standing) -> Vec<(AtomId, f64)> {
     steps.chain(trend).chain(missing).map(|(atom, variance)| (atom, share * variance)).collect()
 }
 
+/// The sum of squared z-scores that idle features would bring along into the major ones.
+fn luck(dictionary: &Dictionary, standings: &[Standing]) -> f64 {
+    /// A feature's overlapping steps amount to about this many independent tries.
+    const MAX_TRIES: usize = 3;
+    let majors = standings.iter().filter(|&&standing| standing == Standing::Major).count();
+    if majors == standings.len() {
+        return 0.0;
+    }
+    let bar = entry_bar(dictionary);
+    let tries: usize = dictionary.features.iter().map(|it| it.steps.len().min(MAX_TRIES)).sum();
+    let lucky = tries as f64 * 2.0 * normal_cdf(-bar.sqrt());
+    bar * lucky.min(majors as f64)
+}
+
 /// Ranks the features of a wide table by the best that one of their units does alone.
-fn standings(dictionary: &Dictionary, empty: &Evaluation) -> Vec<Standing> {
+fn standings(dictionary: &Dictionary, empty: &Evaluation, rows: f64) -> Vec<Standing> {
     let features = &dictionary.features;
     if features.len() <= MAX_MAJOR_FEATURES {
         return vec![Standing::Major; features.len()];
@@ -112,19 +133,31 @@ fn standings(dictionary: &Dictionary, empty: &Evaluation) -> Vec<Standing> {
     let unit_score = |(atom, variance): (AtomId, f64)| {
         let entry = &dictionary.entries[atom];
         feasible(empty.pull(entry), entry.constrained).powi(2)
-            / (curvature * entry.variance + Prior::STARTING.major_ridge(variance))
+            / (curvature * entry.variance + STARTING_PENALTY / variance)
     };
     let score = |feature| {
         starting_units(feature, Standing::Major).into_iter().map(unit_score).fold(0.0, f64::max)
     };
-    let scored =
-        features.iter().map(score).enumerate().map(|(index, score)| (score, (index, score)));
-
     let bar = entry_bar(dictionary);
+    let scored = features.iter().map(score).zip(0..).filter(|&(score, _)| score > bar);
     let mut standings = vec![Standing::Spare; features.len()];
-    for (rank, (index, score)) in largest(scored, MAX_STARTING_FEATURES).into_iter().enumerate() {
-        let is_major = rank < MAX_MAJOR_FEATURES && score > bar;
-        standings[index] = if is_major { Standing::Major } else { Standing::Minor };
+    let places = ((FEATURES_PER_ROW * rows) as usize).clamp(MIN_PLACES, MAX_PLACES);
+    let strong = largest(scored, places);
+    for (rank, &index) in strong.iter().enumerate() {
+        standings[index] =
+            if rank < MAX_MAJOR_FEATURES { Standing::Major } else { Standing::Minor };
+    }
+
+    // The remaining places go by how much a feature varies, and not by its score: the luckiest of
+    // many idle features would convince the prior that they matter.
+    let spread = |feature: &Feature| {
+        let units = starting_units(feature, Standing::Minor).into_iter();
+        units.map(|(atom, variance)| variance * dictionary.entries[atom].variance).sum::<f64>()
+    };
+    let weak =
+        features.iter().map(spread).zip(0..).filter(|&(_, i)| standings[i] == Standing::Spare);
+    for index in largest(weak, places - strong.len()) {
+        standings[index] = Standing::Minor;
     }
     standings
 }

@@ -52,13 +52,13 @@ impl<'a> Trainer<'a> {
         let mut evaluation = evaluate(binned, &mut rows, &dictionary, (&[], &[]), &offsets);
         let start = Start::new(&mut dictionary, &evaluation, rows.total_weight);
         start.set_rarities(binned, &dictionary, &mut rows);
-        let Start { chains, spare_atoms } = start;
+        let Start { chains, spare_atoms, prior } = start;
         let pull = |chain: &Chain| evaluation.pull(&dictionary.entries[chain.links[0].atom]);
         evaluation.pulls = chains.iter().map(pull).collect();
         Self {
             hessian: Hessian::new(binned, &mut rows, &dictionary, &chains, &mut random),
             weights: vec![0.0; chains.len()],
-            prior: Prior::STARTING,
+            prior,
             binned,
             dictionary,
             rows,

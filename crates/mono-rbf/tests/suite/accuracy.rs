@@ -77,8 +77,10 @@ fn hundreds_of_categories_each_get_their_effect() {
 #[test]
 fn a_few_effects_are_found_among_many_idle_columns() {
     let truth = |row: &[f64]| row[17] + (3.0 * row[150]).cos() + row[17].min(row[199]);
-    let error = regression_error(&Monotone::default(), &tables(1500, 200), truth);
-    assert!(error < 0.1, "{error}");
+    for (rows, columns, allowed) in [(1500, 200, 0.1), (150, 1000, 0.3)] {
+        let error = regression_error(&Monotone::default(), &tables(rows, columns), truth);
+        assert!(error < allowed, "{rows} rows: {error}");
+    }
 }
 
 #[test]
