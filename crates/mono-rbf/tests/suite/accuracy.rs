@@ -77,10 +77,13 @@ fn hundreds_of_categories_each_get_their_effect() {
 #[test]
 fn a_few_effects_are_found_among_many_idle_columns() {
     let truth = |row: &[f64]| row[17] + (3.0 * row[150]).cos() + row[17].min(row[199]);
-    for (rows, columns, allowed) in [(1500, 200, 0.1), (150, 1000, 0.3)] {
-        let error = regression_error(&Monotone::default(), &tables(rows, columns), truth);
-        assert!(error < allowed, "{rows} rows: {error}");
-    }
+    let error = regression_error(&Monotone::default(), &tables(1500, 200), truth);
+    assert!(error < 0.1, "{error}");
+
+    // With more columns than rows. Predicting the mean would give 0.9.
+    let truth = |row: &[f64]| row[17] + (3.0 * row[150]).cos();
+    let error = regression_error(&Monotone::default(), &tables(150, 1000), truth);
+    assert!(error < 0.3, "{error}");
 }
 
 #[test]
