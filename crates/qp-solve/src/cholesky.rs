@@ -5,10 +5,10 @@ use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Accum, ColMut, Mat, Par};
+use faer::{Accum, Mat, MatMut, Par};
 
 use crate::kernels::{GROUP, Rotation, accumulate, dot, dots, rotate, vectorised};
-use crate::matrix::Columns;
+use crate::matrix::{Columns, two_columns};
 
 /// Up to this many new rows are cheaper one by one than through faer's blocked routines.
 const FEW_ROWS: usize = 3;
@@ -125,8 +125,7 @@ impl Cholesky {
             self.cells.col_as_slice_mut(j).copy_within(position + 1..=size, position);
         }
         for j in position..size {
-            let (left, right) = self.cells.two_cols_mut(j, j + 1);
-            let (left, right) = (as_slice(left), as_slice(right));
+            let [left, right] = two_columns(&mut self.cells, j, j + 1);
             right.copy_within(j + 1..=size, j);
             let rotation = Rotation::zeroing(left[j], right[j]);
             rotate(rotation, &mut left[j..size], &mut right[j..size]);
@@ -141,14 +140,17 @@ impl Cholesky {
         substitute_forward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
     }
 
+    /// `vectors ← L⁻¹ vectors`, in their leading rows.
+    pub fn solve_lower_many(&self, vectors: MatMut<f64>) {
+        let size = self.size();
+        let lower = self.cells.get(..size, ..size);
+        solve_lower_triangular_in_place(lower, vectors.subrows_mut(0, size), Par::Seq);
+    }
+
     /// `vector ← L⁻ᵀ vector`.
     pub fn solve_upper(&self, vector: &mut [f64]) {
         substitute_backward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
     }
-}
-
-pub(crate) fn as_slice(column: ColMut<'_, f64>) -> &mut [f64] {
-    column.try_as_col_major_mut().expect("an owned matrix is column-major").as_slice_mut()
 }
 
 // Both substitutions take the odd rows at the top, which leaves whole groups below every group.

@@ -33,6 +33,14 @@ pub enum Error {
     /// P has a clearly negative eigenvalue.
     #[error("P is not positive semidefinite: negative curvature shows at variable {variable}")]
     Indefinite { variable: usize },
+
+    /// A row that was named does not exist.
+    #[error("there is no row {row} among the {rows} rows of C")]
+    NoSuchRow { row: usize, rows: usize },
+
+    /// A least-squares problem has a Gram matrix too large to hold.
+    #[error("{columns} columns are more than the limit of {limit}")]
+    TooLarge { columns: usize, limit: usize },
 }
 
 pub(crate) fn check_length(

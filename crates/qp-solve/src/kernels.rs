@@ -10,6 +10,10 @@ use crate::matrix::Columns;
 /// Columns handled in one pass: as many as leave registers for their sums.
 pub const GROUP: usize = 4;
 
+/// Sums of squares in this range have lost nothing to underflow or overflow, nor will a product
+/// of two of them.
+pub const SAFE_SQUARES: std::ops::Range<f64> = 1e-150..1e150;
+
 /// Defines a function whose body runs with the best instruction set, bound to the name in `[]`.
 macro_rules! vectorised {
     ($(#[$attribute:meta])* $visibility:vis fn $name:ident[$simd:ident](
@@ -128,6 +132,94 @@ vectorised! {
             accumulate(simd, [columns[i]], [factors[i]], sum);
         }
     }
+}
+
+vectorised! {
+    /// `products[i] = column indices[i] · vector`, or of column `i` if there are no indices.
+    pub fn column_dots[simd](
+        matrix: Columns<'a>,
+        indices: Option<&'a [usize]>,
+        vector: &'a [f64],
+        products: &'a mut [f64],
+    ) -> () {
+        let column = |i: usize| matrix.column(indices.map_or(i, |indices| indices[i]));
+        let (groups, rest) = products.as_chunks_mut::<GROUP>();
+        for (i, group) in (0..).step_by(GROUP).zip(&mut *groups) {
+            *group = dots(simd, [column(i), column(i + 1), column(i + 2), column(i + 3)], vector);
+        }
+        for (i, product) in (groups.len() * GROUP..).zip(rest) {
+            [*product] = dots(simd, [column(i)], vector);
+        }
+    }
+}
+
+vectorised! {
+    /// Takes from `vector` its parts along orthonormal columns, and adds them to `coordinates`.
+    /// Each group of columns is used twice while it is in cache.
+    pub fn project_out[simd](
+        basis: Columns<'a>,
+        vector: &'a mut [f64],
+        coordinates: &'a mut [f64],
+    ) -> () {
+        let column = |i: usize| basis.column(i);
+        let (groups, rest) = coordinates.as_chunks_mut::<GROUP>();
+        for (i, group) in (0..).step_by(GROUP).zip(&mut *groups) {
+            let columns = [column(i), column(i + 1), column(i + 2), column(i + 3)];
+            project_out_group(simd, columns, vector, group);
+        }
+        for (i, coordinate) in (groups.len() * GROUP..).zip(rest) {
+            project_out_group(simd, [column(i)], vector, std::array::from_mut(coordinate));
+        }
+    }
+}
+
+#[inline(always)]
+fn project_out_group<S: Simd, const N: usize>(
+    simd: S,
+    columns: [&[f64]; N],
+    vector: &mut [f64],
+    coordinates: &mut [f64; N],
+) {
+    let mut parts = dots(simd, columns, vector);
+    if parts != [0.0; N] {
+        for i in 0..N {
+            coordinates[i] += parts[i];
+            parts[i] = -parts[i];
+        }
+        accumulate(simd, columns, parts, vector);
+    }
+}
+
+vectorised! {
+    /// Σ(`values[i]`·`weights[i]`)².
+    pub fn weighted_squares[simd](values: &'a [f64], weights: &'a [f64]) -> f64 {
+        let ((values, value_tail), (weights, weight_tail)) =
+            (S::as_simd_f64s(values), S::as_simd_f64s(weights));
+        let mut sum = simd.splat_f64s(0.0);
+        for (&value, &weight) in values.iter().zip(weights) {
+            let weighted = simd.mul_f64s(value, weight);
+            sum = simd.mul_add_e_f64s(weighted, weighted, sum);
+        }
+        let tail = value_tail.iter().zip(weight_tail).map(|(value, weight)| (value * weight).powi(2));
+        simd.reduce_sum_f64s(sum) + tail.sum::<f64>()
+    }
+}
+
+/// `length`, rounded up to whole vector registers so that no kernel has entries left over.
+pub fn padded(length: usize) -> usize {
+    struct Lanes;
+    impl pulp::WithSimd for Lanes {
+        type Output = usize;
+        fn with_simd<S: Simd>(self, _: S) -> usize {
+            S::F64_LANES
+        }
+    }
+    length.next_multiple_of(pulp::Arch::new().dispatch(Lanes))
+}
+
+/// The largest magnitude, or zero if there is none. NaN is passed over.
+pub fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, |most, value| if value.abs() > most { value.abs() } else { most })
 }
 
 /// A plane rotation.

@@ -33,8 +33,11 @@ impl<'a> MatrixView<'a> {
         self.0.ncols()
     }
 
-    /// Names the first cell that is NaN or infinite. Slow: for when a sum has shown there is one.
+    /// Names the first cell that is NaN or infinite.
     pub(crate) fn check_finite(&self, name: &'static str) -> Result<()> {
+        if self.0.is_all_finite() {
+            return Ok(());
+        }
         for (row, cells) in self.0.row_iter().enumerate() {
             if let Some(column) = cells.iter().position(|cell| !cell.is_finite()) {
                 return Err(Error::Cell { name, row, column, value: cells[column] });
@@ -83,14 +86,6 @@ impl<'a, const ROWS: usize, const COLUMNS: usize> From<&'a [[f64; COLUMNS]; ROWS
 pub(crate) struct Columns<'a>(MatRef<'a, f64, usize, usize, ContiguousFwd>);
 
 impl<'a> Columns<'a> {
-    /// Borrows `matrix` if its layout allows, and otherwise a copy that is left in `spare`.
-    pub fn borrow_or_copy(matrix: MatRef<'a, f64>, spare: &'a mut Option<Mat<f64>>) -> Self {
-        match matrix.try_as_col_major() {
-            Some(columns) => Self(columns),
-            None => Self::of(spare.insert(matrix.to_owned())),
-        }
-    }
-
     #[inline(always)]
     pub fn of(matrix: &'a Mat<f64>) -> Self {
         Self(matrix.as_ref().try_as_col_major().expect("an owned matrix is column-major"))
@@ -100,4 +95,81 @@ impl<'a> Columns<'a> {
     pub fn column(self, index: usize) -> &'a [f64] {
         self.0.col(index).as_slice()
     }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        self.0.ncols()
+    }
+
+    pub fn as_matrix(self) -> MatRef<'a, f64> {
+        self.0.as_dyn_stride()
+    }
+}
+
+/// A matrix that is borrowed if its columns are slices, and otherwise copied.
+pub(crate) enum Stored<'a> {
+    Borrowed(Columns<'a>),
+    Owned(Mat<f64>),
+}
+
+impl<'a> Stored<'a> {
+    pub fn new(matrix: MatRef<'a, f64>) -> Self {
+        match matrix.try_as_col_major() {
+            Some(columns) => Self::Borrowed(Columns(columns)),
+            None => Self::Owned(matrix.to_owned()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> Columns<'_> {
+        match self {
+            Self::Borrowed(columns) => *columns,
+            Self::Owned(matrix) => Columns::of(matrix),
+        }
+    }
+}
+
+/// A list of equally long vectors, side by side and aligned for vector loads.
+pub(crate) struct Stack {
+    pub matrix: Mat<f64>,
+    capacity: usize,
+}
+
+impl Stack {
+    pub fn with_capacity(length: usize, capacity: usize) -> Self {
+        let mut matrix = Mat::with_capacity(length, capacity);
+        matrix.resize_with(length, 0, |_, _| 0.0);
+        Self { matrix, capacity }
+    }
+
+    pub fn len(&self) -> usize {
+        self.matrix.ncols()
+    }
+
+    #[inline(always)]
+    pub fn columns(&self) -> Columns<'_> {
+        Columns::of(&self.matrix)
+    }
+
+    /// Appends a vector of zeros, and lends it to be filled.
+    pub fn push(&mut self) -> &mut [f64] {
+        let (length, index) = self.matrix.shape();
+        if index == self.capacity {
+            self.capacity = 2 * index + 1;
+            self.matrix.reserve(length, self.capacity);
+        }
+        self.matrix.resize_with(length, index + 1, |_, _| 0.0);
+        self.matrix.col_as_slice_mut(index)
+    }
+
+    pub fn pop(&mut self) {
+        self.matrix.truncate(self.matrix.nrows(), self.len() - 1);
+    }
+}
+
+/// Two different columns of `matrix`.
+pub(crate) fn two_columns(matrix: &mut Mat<f64>, first: usize, second: usize) -> [&mut [f64]; 2] {
+    <[_; 2]>::from(matrix.two_cols_mut(first, second)).map(|column| {
+        column.try_as_col_major_mut().expect("an owned matrix is column-major").as_slice_mut()
+    })
 }

@@ -39,9 +39,18 @@ pub(crate) struct CholeskyFace<'a> {
 }
 
 impl<'a> CholeskyFace<'a> {
-    pub fn new(hessian: &'a Hessian<'a>, q: &'a [f64]) -> Self {
+    /// A face with no free variable, and room for `capacity` of them.
+    pub fn new(hessian: &'a Hessian<'a>, q: &'a [f64], capacity: usize) -> Self {
         let (free, scratch) = (Vec::with_capacity(q.len()), Vec::with_capacity(q.len()));
-        Self { hessian, q, free, factor: Cholesky::with_capacity(0), scratch }
+        Self { hessian, q, free, factor: Cholesky::with_capacity(capacity), scratch }
+    }
+
+    /// Whether all of P is positive definite, found by completing the factor. Ends the search.
+    pub fn is_definite(mut self) -> bool {
+        let mut is_free = vec![false; self.q.len()];
+        self.free.iter().for_each(|&variable| is_free[variable] = true);
+        self.free.extend((0..self.q.len()).filter(|&variable| !is_free[variable]));
+        self.factor.extend(self.hessian.columns(), &self.free, 0.0)
     }
 }
 
@@ -55,7 +64,8 @@ impl Face for CholeskyFace<'_> {
         let mut batch = self.free.len();
         while self.factor.size() < self.free.len() {
             let end = self.free.len().min(self.factor.size() + batch);
-            if self.factor.extend(self.hessian.columns, &self.free[..end], tolerance::LOST_PIVOT) {
+            if self.factor.extend(self.hessian.columns(), &self.free[..end], tolerance::LOST_PIVOT)
+            {
                 batch *= 2;
             } else {
                 // Dependent columns come in crowds, and each would waste a large batch.
@@ -85,7 +95,7 @@ impl Face for CholeskyFace<'_> {
         self.release(&[]);
         self.free.iter().for_each(|&variable| x[variable] = 0.0);
         let mut pull = self.q.to_vec();
-        add_product(self.hessian.columns, x, &mut pull);
+        add_product(self.hessian.columns(), x, &mut pull);
         self.scratch.clear();
         self.scratch.extend(self.free.iter().map(|&variable| -pull[variable]));
         self.factor.solve_lower(&mut self.scratch);
@@ -95,9 +105,9 @@ impl Face for CholeskyFace<'_> {
 
     fn slopes(&mut self, x: &[f64], slopes: &mut [f64]) {
         slopes.copy_from_slice(self.q);
-        add_product(self.hessian.columns, x, slopes);
+        add_product(self.hessian.columns(), x, slopes);
         let roots = &self.hessian.roots;
-        let size: f64 = x.iter().zip(roots).map(|(value, root)| value.abs() * root).sum();
+        let size = self.hessian.weigh(x);
         for ((slope, linear), root) in slopes.iter_mut().zip(self.q).zip(roots) {
             if slope.abs() <= tolerance::ROUNDING * (linear.abs() + root * size) {
                 *slope = 0.0;
