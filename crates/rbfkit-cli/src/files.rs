@@ -13,7 +13,7 @@ use crate::failure::Usage;
 use crate::progress::Progress;
 
 /// The name that stands for standard input.
-const STANDARD_INPUT: &str = "-";
+pub const STANDARD_INPUT: &str = "-";
 
 #[derive(Args)]
 pub struct DataFile {

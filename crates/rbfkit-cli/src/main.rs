@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{cv, fit, predict, score};
+use crate::commands::{cv, fit, predict, qp, score};
 
 /// More than any machine has cores; a slip of the keyboard should not start a million.
 const MAX_THREADS: i64 = 4096;
@@ -38,6 +38,7 @@ enum Command {
     /// Measure a method by cross-validation
     #[command(subcommand, subcommand_value_name = "METHOD", subcommand_help_heading = "Methods")]
     Cv(training::Training<cv::Options>),
+    Qp(qp::Options),
 }
 
 fn main() -> ExitCode {
@@ -58,5 +59,6 @@ fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Predict(options) => predict::run(&options),
         Command::Score(options) => score::run(&options),
         Command::Cv(training) => cv::run(training.into_job()?),
+        Command::Qp(options) => qp::run(&options),
     }
 }

@@ -8,6 +8,7 @@ mod guarantee;
 mod method;
 mod model;
 mod monotone;
+pub mod qp;
 mod validation;
 
 pub use atomic::write_atomically;

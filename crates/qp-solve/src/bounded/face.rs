@@ -45,8 +45,8 @@ impl<'a> CholeskyFace<'a> {
         Self { hessian, q, free, factor: Cholesky::with_capacity(capacity), scratch }
     }
 
-    /// Whether all of P is positive definite, found by completing the factor. Ends the search.
-    pub fn is_definite(mut self) -> bool {
+    /// Whether the factor extends to all of P, which is then positive definite.
+    pub fn completes(mut self) -> bool {
         let mut is_free = vec![false; self.q.len()];
         self.free.iter().for_each(|&variable| is_free[variable] = true);
         self.free.extend((0..self.q.len()).filter(|&variable| !is_free[variable]));

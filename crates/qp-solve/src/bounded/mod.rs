@@ -88,7 +88,7 @@ pub(crate) fn solve(
     let mut search = Search::new(face, limits, start, iteration_limit);
     let finished = search.run();
     let Search { x, face, iterations, .. } = search;
-    if check_convexity && !face.is_definite() && check_semidefinite(&problem.hessian).is_err() {
+    if check_convexity && !face.completes() && check_semidefinite(&problem.hessian).is_err() {
         return None;
     }
     let mut multipliers = problem.gradient(&x);

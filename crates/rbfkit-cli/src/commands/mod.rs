@@ -3,4 +3,5 @@
 pub mod cv;
 pub mod fit;
 pub mod predict;
+pub mod qp;
 pub mod score;
