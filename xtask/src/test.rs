@@ -6,7 +6,7 @@ use xshell::{Shell, cmd};
 use crate::python::{self, PACKAGE, Profile};
 
 /// The libraries that have default features, and must also work without them.
-const LIBRARIES_WITH_FEATURES: [&str; 2] = ["mono-rbf", "rbf-data"];
+const LIBRARIES_WITH_FEATURES: [&str; 3] = ["mono-rbf", "rbf-core", "rbf-data"];
 /// Python that has type annotations, which tests need not.
 const TYPED_PYTHON: [&str; 2] = ["crates/rbfkit-python/python", "benchmarks"];
 

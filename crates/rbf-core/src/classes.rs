@@ -1,6 +1,6 @@
 //! Class labels going into a fit, and class probabilities coming out of a model.
 
-use crate::{Error, Result};
+use crate::{Error, Matrix, Result};
 
 /// Class labels, numbered from 0. Where classes have an order, it is that of their numbers.
 #[derive(Clone, Copy, Debug)]
@@ -36,33 +36,42 @@ impl<'a> Classes<'a> {
 
 /// One probability per row and class.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Probabilities {
-    values: Vec<f64>,
-    classes: usize,
-}
+pub struct Probabilities(Matrix);
 
 impl Probabilities {
     /// Takes the values of one row after another.
     pub fn from_row_major(values: Vec<f64>, classes: usize) -> Result<Self> {
-        match values.len().checked_rem(classes) {
-            Some(0) => Ok(Self { values, classes }),
-            _ => Err(Error::Shape { values: values.len(), parts: classes }),
-        }
+        Matrix::from_row_major(values, classes).map(Self)
     }
 
     /// The number of classes.
     pub fn classes(&self) -> usize {
-        self.classes
+        self.0.columns()
     }
 
     /// Each row's probabilities, in class order.
     pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.values.chunks_exact(self.classes)
+        self.0.iter_rows()
+    }
+
+    /// Each row's likeliest class. A tie goes to the first.
+    pub fn likeliest(&self) -> Vec<usize> {
+        let likeliest = |row: &[f64]| {
+            (1..row.len()).fold(0, |best, class| if row[class] > row[best] { class } else { best })
+        };
+        self.rows().map(likeliest).collect()
     }
 
     /// The values of one row after another.
     pub fn into_row_major(self) -> Vec<f64> {
-        self.values
+        self.0.into_row_major()
+    }
+}
+
+/// Takes a matrix with one column for each class.
+impl From<Matrix> for Probabilities {
+    fn from(matrix: Matrix) -> Self {
+        Self(matrix)
     }
 }
 
@@ -71,6 +80,6 @@ impl std::ops::Index<usize> for Probabilities {
     type Output = [f64];
 
     fn index(&self, row: usize) -> &[f64] {
-        &self.values[row * self.classes..][..self.classes]
+        &self.0[row]
     }
 }

@@ -1,5 +1,8 @@
 //! The one error type of the method crates.
 
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
 /// The result of anything that checks its input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -19,6 +22,10 @@ pub enum Error {
     /// There is nothing to learn from or to measure.
     #[error("there are no rows")]
     NoRows,
+
+    /// The inputs or the targets have no columns.
+    #[error("there are no columns")]
+    NoColumns,
 
     /// A cell of the inputs cannot be used.
     #[error("row {row}, column {column}: {value} is not {expected}")]
@@ -69,6 +76,25 @@ impl Error {
     /// Refuses a length other than the expected one. `what` is a plural noun.
     pub fn check_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
         if expected == found { Ok(()) } else { Err(Self::Length { what, expected, found }) }
+    }
+
+    /// Refuses a setting outside its range.
+    pub fn check_setting<T: PartialOrd + Debug>(
+        name: &'static str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) -> Result<()> {
+        let problem = match range.into_inner() {
+            (low, high) if low <= value && value <= high => return Ok(()),
+            (_, high) if value > high => format!("must be at most {high:?}, not {value:?}"),
+            (low, _) => format!("must be at least {low:?}, not {value:?}"),
+        };
+        Err(Self::Setting { name, problem })
+    }
+
+    /// Refuses a model that breaks a condition.
+    pub fn check_model(condition: bool, problem: &str) -> Result<()> {
+        if condition { Ok(()) } else { Err(Self::InvalidModel(problem.into())) }
     }
 
     /// Refuses a count above its limit. `what` is a plural noun.

@@ -50,6 +50,27 @@ impl Levels {
         self.tame.len() <= COARSE_CELLS + 1
     }
 
+    /// The lowest and the highest value that is not wild. Among a few levels, which `tame` keeps
+    /// whole, a rare one at either end is wild by the same rule of the jump.
+    pub fn tame_range(&self) -> Option<(f64, f64)> {
+        /// A level with more than this share of the weight is one of the column's usual values.
+        const RARE: f64 = 0.1;
+        let total: f64 = self.tame.iter().map(|level| level.weight).sum();
+        let is_wild = |end: &Level, from: &Level, origin: &Level| {
+            end.weight <= RARE * total && is_wild_jump(origin.value, from.value, end.value)
+        };
+        let mut tame = self.tame.as_slice();
+        loop {
+            tame = match tame {
+                [first, .., inner, end] if self.are_few() && is_wild(end, inner, first) => {
+                    &tame[..tame.len() - 1]
+                }
+                [end, inner, .., last] if self.are_few() && is_wild(end, inner, last) => &tame[1..],
+                _ => return Some((tame.first()?.value, tame.last()?.value)),
+            };
+        }
+    }
+
     /// The edges of at most `cells` cells.
     pub fn edges(&self, cells: usize) -> Vec<f64> {
         self.edge_positions(cells).into_iter().map(|position| self.tame[position].value).collect()
@@ -77,11 +98,9 @@ impl Levels {
         let edges = self.edge_positions(COARSE_CELLS);
         let &[_, low, .., high, _] = edges.as_slice() else { return };
         let value = |position: usize| self.tame[position].value;
-        let is_wild_jump = |from: usize, to: usize, origin: usize| {
-            (value(to) - value(from)).abs() / WILD_JUMP > (value(from) - value(origin)).abs()
-        };
-        let last = (high..self.tame.len() - 1).find(|&from| is_wild_jump(from, from + 1, low));
-        let first = (1..=low).rev().find(|&from| is_wild_jump(from, from - 1, high));
+        let is_wild = |from, to, origin| is_wild_jump(value(origin), value(from), value(to));
+        let last = (high..self.tame.len() - 1).find(|&from| is_wild(from, from + 1, low));
+        let first = (1..=low).rev().find(|&from| is_wild(from, from - 1, high));
         self.wild_high = last.map(|last| value(last + 1));
         self.wild_low = first.map(|first| value(first - 1));
         if first.is_some() || last.is_some() {
@@ -90,6 +109,10 @@ impl Levels {
             self.ranks = ranks(&self.tame);
         }
     }
+}
+
+fn is_wild_jump(origin: f64, from: f64, to: f64) -> bool {
+    (to - from).abs() / WILD_JUMP > (from - origin).abs()
 }
 
 fn sort_by_value(levels: &mut [Level]) {

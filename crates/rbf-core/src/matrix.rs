@@ -2,7 +2,8 @@
 
 use faer::{Mat, MatRef};
 
-use crate::{Error, Result};
+use crate::tiles::TILE_ROWS;
+use crate::{Error, Result, Tiles};
 
 /// A borrowed table of numbers, one row per observation. NaN is a gap.
 ///
@@ -75,6 +76,72 @@ impl<'a> MatrixView<'a> {
             Layout::Strided(matrix) => {
                 let values = matrix.col(column);
                 cells.for_each(|(cell, row)| *cell = values[row]);
+            }
+        }
+    }
+
+    pub(crate) fn check_not_empty(&self) -> Result<()> {
+        match (self.rows, self.columns) {
+            (0, _) => Err(Error::NoRows),
+            (_, 0) => Err(Error::NoColumns),
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses a gap or an infinity in the given rows.
+    pub(crate) fn check_finite(&self, rows: impl Iterator<Item = usize>) -> Result<()> {
+        self.check_sizes(rows, f64::MAX, "a finite number")
+    }
+
+    /// Refuses a value whose squared distances might not be finite.
+    pub(crate) fn check_measurable(&self) -> Result<()> {
+        self.check_sizes(0..self.rows, 1e90, "a number between -1e90 and 1e90")
+    }
+
+    fn check_sizes(
+        &self,
+        mut rows: impl Iterator<Item = usize>,
+        largest: f64,
+        expected: &'static str,
+    ) -> Result<()> {
+        let (mut tile, mut values) = (Vec::new(), Vec::new());
+        let fits = |value: &f64| value.abs() <= largest;
+        loop {
+            tile.clear();
+            tile.extend(rows.by_ref().take(TILE_ROWS));
+            if tile.is_empty() {
+                return Ok(());
+            }
+            values.resize(tile.len() * self.columns, 0.0);
+            self.fill(&tile, &mut values);
+            if let Some(cell) = values.iter().position(|value| !fits(value)) {
+                let (row, column) = (tile[cell / self.columns], cell % self.columns);
+                return Err(Error::Value { row, column, value: values[cell], expected });
+            }
+        }
+    }
+}
+
+impl Tiles for MatrixView<'_> {
+    fn shape(&self) -> (usize, usize) {
+        (self.rows, self.columns)
+    }
+
+    fn fill(&self, rows: &[usize], tile: &mut [f64]) {
+        for (cells, &row) in tile.chunks_exact_mut(self.columns.max(1)).zip(rows) {
+            match self.layout {
+                Layout::RowMajor(values) => {
+                    cells.copy_from_slice(&values[row * self.columns..][..self.columns]);
+                }
+                Layout::Columns(columns) => {
+                    cells.iter_mut().zip(columns).for_each(|(cell, column)| *cell = column[row]);
+                }
+                Layout::Strided(matrix) => {
+                    cells
+                        .iter_mut()
+                        .zip(matrix.row(row).iter())
+                        .for_each(|(cell, &value)| *cell = value);
+                }
             }
         }
     }

@@ -34,6 +34,14 @@ impl FitOptions<'_> {
             _ => Ok(()),
         }
     }
+
+    /// An observer for a part of the fit that runs from one share of the whole to another.
+    pub fn stage(&self, from: f64, to: f64) -> impl Observer {
+        move |done: f64| match self.observer {
+            Some(observer) => observer.progress(from * (1.0 - done) + to * done),
+            None => ControlFlow::Continue(()),
+        }
+    }
 }
 
 impl<'a> From<Weights<'a>> for FitOptions<'a> {
