@@ -46,7 +46,7 @@ def label(value: object) -> str:
 
 def is_gap(value: object) -> bool:
     """Tell None, NaN and pandas' NA and NaT from real values."""
-    if value is None or is_instance(value, "pandas.api.typing", "NAType"):
+    if value is None or value is getattr(sys.modules.get("pandas"), "NA", None):
         return True
     return bool(value != value)
 
