@@ -6,13 +6,12 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
+use crate::MAX_LEVELS;
 use crate::notation::Notation;
 
 /// A word is stored as a NaN whose low bits hold its position plus one. So every cell takes eight
 /// bytes, and a column of numbers whose gaps are spelled `NA` is ready for a model as it is.
 const GAP_BITS: u64 = 0x7ff8_0000_0000_0000;
-/// With more distinct numbers than this a column cannot hold classes, so their spelling is let go.
-const MAX_SPELLINGS: usize = 1000;
 
 /// A named column, whose cells are numbers, words or gaps.
 #[derive(Clone, Debug)]
@@ -126,13 +125,14 @@ pub(crate) struct ColumnBuilder {
     notation: Notation,
     cells: Vec<f64>,
     words: IndexSet<Box<[u8]>, RandomState>,
-    spellings: HashMap<u64, String>,
+    /// Let go once there are too many numbers for them to be labels.
+    spellings: Option<HashMap<u64, String>>,
 }
 
 impl ColumnBuilder {
     pub(crate) fn new(name: String, notation: Notation) -> Self {
-        let (cells, words, spellings) = Default::default();
-        Self { name, notation, cells, words, spellings }
+        let (cells, words) = Default::default();
+        Self { name, notation, cells, words, spellings: Some(HashMap::default()) }
     }
 
     #[inline]
@@ -160,9 +160,13 @@ impl ColumnBuilder {
 
     #[inline]
     fn spelled(&mut self, number: f64, cell: &[u8]) -> f64 {
-        if self.spellings.len() <= MAX_SPELLINGS {
-            let spelling = self.spellings.entry((number + 0.0).to_bits());
+        // A fraction such as 0.25 is printed as it was written, and wide tables are full of them.
+        let prints_alike =
+            || matches!(cell, [b'-' | b'0'..=b'9', .., b'1'..=b'9']) && number.fract() != 0.0;
+        if let Some(spellings) = self.spellings.as_mut().filter(|_| !prints_alike()) {
+            let spelling = spellings.entry((number + 0.0).to_bits());
             spelling.or_insert_with(|| String::from_utf8_lossy(cell).into());
+            self.spellings.take_if(|spellings| spellings.len() > MAX_LEVELS);
         }
         number
     }
@@ -173,7 +177,8 @@ impl ColumnBuilder {
         let encoding = crate::csv::encoding_of(&words.join(&b' '));
         let decode = |word: Box<[u8]>| encoding.decode_without_bom_handling(&word).0.into_owned();
         let words = words.into_iter().map(decode).collect();
-        Column { name: self.name, cells: self.cells.into(), words, spellings: self.spellings }
+        let spellings = self.spellings.unwrap_or_default();
+        Column { name: self.name, cells: self.cells.into(), words, spellings }
     }
 }
 
