@@ -101,6 +101,7 @@ def test_weight_zero_is_removal(wavy, as_frame):
         ({"monotonic_cst": [1]}, "1 entries, but X has 2 columns"),
         ({"monotonic_cst": [1, 0], "categorical_features": [0]}, "cannot be both"),
         ({"categorical_features": [2]}, "2 is not one of the 2 columns"),
+        ({"levels": ["income"]}, "levels must be a dict"),
         ({"max_rounds": -1}, "max_rounds"),
         ({"random_state": 0.5}, "random_state"),
         ({"n_jobs": 0}, "n_jobs"),

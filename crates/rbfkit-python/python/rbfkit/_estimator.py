@@ -81,6 +81,8 @@ class Estimator(BaseEstimator):
         if rows != table.rows:
             raise ValueError(f"X has {table.rows} rows, but y has {rows}")
         categorical = column_names("categorical_features", self.categorical_features, names)
+        if not isinstance(self.levels, Mapping | None):
+            raise ValueError("levels must be a dict from a column to the list of its levels")
         listed = column_names("levels", self.levels, names)
         orders = [list(map(_columns.label, order)) for order in (self.levels or {}).values()]
         levels = list(zip(listed, orders, strict=True))
