@@ -66,10 +66,12 @@ fn constraint_residuals(problem: &Problem, x: &[f64], multipliers: &[f64]) -> (f
     let magnitude = problem.scaling.magnitude(x);
     let raise = |worst: &mut f64, index: usize, limit: f64| {
         let distance = values[index] - limit;
-        if share(distance, problem.least_constraint_size(index, limit, magnitude)) > *worst {
-            *worst =
-                worst.max(share(distance, problem.constraint_size(index, limit, x, magnitude)));
+        // The row is read only if a cheap overestimate is more than rounding.
+        let mut residual = share(distance, problem.least_constraint_size(index, limit, magnitude));
+        if residual > worst.max(tolerance::CANCELLED) {
+            residual = share(distance, problem.constraint_size(index, limit, x, magnitude));
         }
+        *worst = worst.max(residual);
     };
     let (mut violation, mut slack) = (0.0, 0.0);
     for (index, (&value, &multiplier)) in values.iter().zip(multipliers).enumerate() {

@@ -2,7 +2,8 @@
 
 use crate::cholesky::Cholesky;
 use crate::kernels::{add_scaled, dot, project_out, rotate};
-use crate::matrix::{Columns, Stack, two_columns};
+use crate::matrix::Columns;
+use crate::stack::Stack;
 use crate::tolerance;
 
 /// Columns for which room is made at first. Most active sets are small, and room must be zeroed.
@@ -79,14 +80,14 @@ impl Basis {
 
     /// Removes the vector at `position`, and keeps `split` a split of the same vector.
     pub fn remove(&mut self, position: usize, split: &mut Split) {
-        let (matrix, coordinates) = (&mut self.orthonormal.matrix, &mut split.coordinates);
+        let (vectors, coordinates) = (&mut self.orthonormal, &mut split.coordinates);
         self.triangle.remove(position, |j, rotation| {
-            let [left, right] = two_columns(matrix, j, j + 1);
+            let [left, right] = vectors.pair_mut([j, j + 1]);
             rotate(rotation, left, right);
             (coordinates[j], coordinates[j + 1]) =
                 rotation.apply(coordinates[j], coordinates[j + 1]);
         });
-        let freed = self.orthonormal.columns().column(self.len() - 1);
+        let freed = self.orthonormal.column(self.len() - 1);
         let coordinate = coordinates.pop().expect("a split has a coordinate for every vector");
         add_scaled(coordinate, freed, &mut split.outside);
         split.outside_squared += coordinate * coordinate;

@@ -5,18 +5,21 @@ use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
 use faer::reborrow::{Reborrow, ReborrowMut};
-use faer::{Accum, Mat, MatMut, Par};
+use faer::{Accum, Par};
 
 use crate::kernels::{GROUP, Rotation, accumulate, dot, dots, rotate, vectorised};
-use crate::matrix::{Columns, two_columns};
+use crate::matrix::Columns;
+use crate::stack::Stack;
 
 /// Up to this many new rows are cheaper one by one than through faer's blocked routines.
 const FEW_ROWS: usize = 3;
 
+/// Nor do those routines repay their set-up on a factor of up to this size.
+const SMALL_FACTOR: usize = 24;
+
 /// The lower-triangular L of some LLᵀ. Cells outside the triangle hold anything.
-#[derive(Clone)]
 pub(crate) struct Cholesky {
-    cells: Mat<f64>,
+    cells: Stack,
     /// Kept so that no division lies on a substitution's critical path.
     inverse_diagonal: Vec<f64>,
 }
@@ -25,11 +28,12 @@ impl Cholesky {
     /// An empty factor with room for `capacity` rows. It grows past that at the cost of a copy.
     pub fn with_capacity(capacity: usize) -> Self {
         Self {
-            cells: Mat::zeros(capacity, capacity),
+            cells: Stack::zeros(capacity, capacity),
             inverse_diagonal: Vec::with_capacity(capacity),
         }
     }
 
+    #[inline]
     pub fn size(&self) -> usize {
         self.inverse_diagonal.len()
     }
@@ -39,9 +43,12 @@ impl Cholesky {
     }
 
     fn reserve(&mut self, size: usize) {
-        if size > self.cells.nrows() {
-            let capacity = size.max(self.cells.nrows() * 5 / 4);
-            self.cells.resize_with(capacity, capacity, |_, _| 0.0);
+        if size > self.cells.len() {
+            let capacity = size.max(self.cells.len() * 3 / 2);
+            let old = std::mem::replace(&mut self.cells, Stack::zeros(capacity, capacity));
+            for j in 0..self.size() {
+                self.cells.column_mut(j)[j..old.len()].copy_from_slice(&old.column(j)[j..]);
+            }
         }
     }
 
@@ -49,8 +56,10 @@ impl Cholesky {
     pub fn push(&mut self, row: &[f64], diagonal: f64) {
         let size = self.size();
         self.reserve(size + 1);
-        let cells = self.cells.row_mut(size).iter_mut();
-        cells.zip(row[..size].iter().chain([&diagonal])).for_each(|(cell, &value)| *cell = value);
+        for (j, &value) in row[..size].iter().enumerate() {
+            self.cells.column_mut(j)[size] = value;
+        }
+        self.cells.column_mut(size)[size] = diagonal;
         self.inverse_diagonal.push(diagonal.recip());
     }
 
@@ -81,11 +90,11 @@ impl Cholesky {
         let (old, new) = (self.size(), indices.len());
         for (position, &index) in indices.iter().enumerate() {
             let (source, first) = (matrix.column(index), position.max(old));
-            let cells = &mut self.cells.col_as_slice_mut(position)[first..new];
+            let cells = &mut self.cells.column_mut(position)[first..new];
             cells.iter_mut().zip(&indices[first..]).for_each(|(cell, &i)| *cell = source[i]);
         }
         let (known, _, mut below, mut corner) =
-            self.cells.get_mut(..new, ..new).split_at_mut(old, old);
+            self.cells.as_matrix_mut().get_mut(..new, ..new).split_at_mut(old, old);
         if old > 0 {
             solve_lower_triangular_in_place(known.rb(), below.rb_mut().transpose_mut(), Par::Seq);
             matmul(
@@ -105,7 +114,7 @@ impl Cholesky {
         let stack = MemStack::new(&mut scratch);
         match cholesky_in_place(corner, Default::default(), Par::Seq, stack, Default::default()) {
             Ok(_) => (old..new).all(|position| {
-                let (index, root) = (indices[position], self.cells[(position, position)]);
+                let (index, root) = (indices[position], self.cells.column(position)[position]);
                 let sound = root * root > least_pivot * matrix.column(index)[index];
                 self.inverse_diagonal.extend(sound.then(|| root.recip()));
                 sound
@@ -122,10 +131,10 @@ impl Cholesky {
     pub fn remove(&mut self, position: usize, mut rotated: impl FnMut(usize, Rotation)) {
         let size = self.size() - 1;
         for j in 0..=position {
-            self.cells.col_as_slice_mut(j).copy_within(position + 1..=size, position);
+            self.cells.column_mut(j).copy_within(position + 1..=size, position);
         }
         for j in position..size {
-            let [left, right] = two_columns(&mut self.cells, j, j + 1);
+            let [left, right] = self.cells.pair_mut([j, j + 1]);
             right.copy_within(j + 1..=size, j);
             let rotation = Rotation::zeroing(left[j], right[j]);
             rotate(rotation, &mut left[j..size], &mut right[j..size]);
@@ -137,19 +146,26 @@ impl Cholesky {
 
     /// `vector ← L⁻¹ vector`.
     pub fn solve_lower(&self, vector: &mut [f64]) {
-        substitute_forward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
+        substitute_forward(self.cells.columns(), &self.inverse_diagonal, vector);
     }
 
-    /// `vectors ← L⁻¹ vectors`, in their leading rows.
-    pub fn solve_lower_many(&self, vectors: MatMut<f64>) {
+    /// Applies [`Self::solve_lower`] to the vectors from `first` on.
+    pub fn solve_lower_many(&self, vectors: &mut Stack, first: usize) {
         let size = self.size();
-        let lower = self.cells.get(..size, ..size);
-        solve_lower_triangular_in_place(lower, vectors.subrows_mut(0, size), Par::Seq);
+        if vectors.len() - first <= FEW_ROWS || size <= SMALL_FACTOR {
+            return (first..vectors.len()).for_each(|j| self.solve_lower(vectors.column_mut(j)));
+        }
+        let lower = self.cells.columns().as_matrix().get(..size, ..size);
+        solve_lower_triangular_in_place(
+            lower,
+            vectors.as_matrix_mut().get_mut(..size, first..),
+            Par::Seq,
+        );
     }
 
     /// `vector ← L⁻ᵀ vector`.
     pub fn solve_upper(&self, vector: &mut [f64]) {
-        substitute_backward(Columns::of(&self.cells), &self.inverse_diagonal, vector);
+        substitute_backward(self.cells.columns(), &self.inverse_diagonal, vector);
     }
 }
 

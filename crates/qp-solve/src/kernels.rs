@@ -191,17 +191,21 @@ fn project_out_group<S: Simd, const N: usize>(
 }
 
 vectorised! {
-    /// Σ(`values[i]`·`weights[i]`)².
-    pub fn weighted_squares[simd](values: &'a [f64], weights: &'a [f64]) -> f64 {
-        let ((values, value_tail), (weights, weight_tail)) =
-            (S::as_simd_f64s(values), S::as_simd_f64s(weights));
-        let mut sum = simd.splat_f64s(0.0);
-        for (&value, &weight) in values.iter().zip(weights) {
-            let weighted = simd.mul_f64s(value, weight);
-            sum = simd.mul_add_e_f64s(weighted, weighted, sum);
+    /// For each column, Σ(`column[i]`·`weights[i]`)².
+    pub fn weighted_squares[simd](matrix: Columns<'a>, weights: &'a [f64], sums: &'a mut [f64]) -> () {
+        let (weights, weight_tail) = S::as_simd_f64s(weights);
+        for (index, total) in sums.iter_mut().enumerate() {
+            let (cells, cell_tail) = S::as_simd_f64s(matrix.column(index));
+            let mut sum = simd.splat_f64s(0.0);
+            for (&cell, &weight) in cells.iter().zip(weights) {
+                let weighted = simd.mul_f64s(cell, weight);
+                sum = simd.mul_add_e_f64s(weighted, weighted, sum);
+            }
+            *total = simd.reduce_sum_f64s(sum);
+            for (cell, weight) in cell_tail.iter().zip(weight_tail) {
+                *total += (cell * weight).powi(2);
+            }
         }
-        let tail = value_tail.iter().zip(weight_tail).map(|(value, weight)| (value * weight).powi(2));
-        simd.reduce_sum_f64s(sum) + tail.sum::<f64>()
     }
 }
 

@@ -15,6 +15,7 @@ mod problem;
 mod qp;
 mod solution;
 mod solver;
+mod stack;
 mod tolerance;
 mod unboundedness;
 

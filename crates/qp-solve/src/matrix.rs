@@ -87,8 +87,8 @@ pub(crate) struct Columns<'a>(MatRef<'a, f64, usize, usize, ContiguousFwd>);
 
 impl<'a> Columns<'a> {
     #[inline(always)]
-    pub fn of(matrix: &'a Mat<f64>) -> Self {
-        Self(matrix.as_ref().try_as_col_major().expect("an owned matrix is column-major"))
+    pub fn of(matrix: MatRef<'a, f64>) -> Self {
+        Self(matrix.try_as_col_major().expect("our own matrices are column-major"))
     }
 
     #[inline(always)]
@@ -124,52 +124,7 @@ impl<'a> Stored<'a> {
     pub fn columns(&self) -> Columns<'_> {
         match self {
             Self::Borrowed(columns) => *columns,
-            Self::Owned(matrix) => Columns::of(matrix),
+            Self::Owned(matrix) => Columns::of(matrix.as_ref()),
         }
     }
-}
-
-/// A list of equally long vectors, side by side and aligned for vector loads.
-pub(crate) struct Stack {
-    pub matrix: Mat<f64>,
-    capacity: usize,
-}
-
-impl Stack {
-    pub fn with_capacity(length: usize, capacity: usize) -> Self {
-        let mut matrix = Mat::with_capacity(length, capacity);
-        matrix.resize_with(length, 0, |_, _| 0.0);
-        Self { matrix, capacity }
-    }
-
-    pub fn len(&self) -> usize {
-        self.matrix.ncols()
-    }
-
-    #[inline(always)]
-    pub fn columns(&self) -> Columns<'_> {
-        Columns::of(&self.matrix)
-    }
-
-    /// Appends a vector of zeros, and lends it to be filled.
-    pub fn push(&mut self) -> &mut [f64] {
-        let (length, index) = self.matrix.shape();
-        if index == self.capacity {
-            self.capacity = 2 * index + 1;
-            self.matrix.reserve(length, self.capacity);
-        }
-        self.matrix.resize_with(length, index + 1, |_, _| 0.0);
-        self.matrix.col_as_slice_mut(index)
-    }
-
-    pub fn pop(&mut self) {
-        self.matrix.truncate(self.matrix.nrows(), self.len() - 1);
-    }
-}
-
-/// Two different columns of `matrix`.
-pub(crate) fn two_columns(matrix: &mut Mat<f64>, first: usize, second: usize) -> [&mut [f64]; 2] {
-    <[_; 2]>::from(matrix.two_cols_mut(first, second)).map(|column| {
-        column.try_as_col_major_mut().expect("an owned matrix is column-major").as_slice_mut()
-    })
 }

@@ -3,11 +3,9 @@
 //! The steps that keep the equalities are then Zv, for any change v of the other variables.
 //! Unlike an orthogonal Z, this one stays sparse when the equalities are, and zeros are skipped.
 
-use faer::Mat;
-
 use crate::kernels::{add_product, add_scaled, column_dots, largest};
-use crate::matrix::{Columns, Stack, two_columns};
 use crate::problem::Problem;
+use crate::stack::Stack;
 use crate::tolerance;
 
 /// `row[target] += factor · row[source]`. With both the same, it scales the row.
@@ -25,7 +23,7 @@ pub(super) struct Elimination {
     /// The other variables.
     pub kept: Vec<usize>,
     /// Column i says how `solved[i]` changes with the kept variables.
-    dependence: Mat<f64>,
+    dependence: Stack,
     /// What was done to the unit normals, in order.
     operations: Vec<RowOperation>,
 }
@@ -51,17 +49,17 @@ impl Elimination {
             equalities: Vec::with_capacity(most),
             solved: Vec::with_capacity(most),
             kept: (0..size).collect(),
-            dependence: Mat::new(),
+            dependence: Stack::zeros(0, 0),
             operations: Vec::with_capacity(4 * most),
         };
         candidates.into_iter().for_each(|index| elimination.add(problem, index, &mut echelon));
 
         let (kept, solved) = (&elimination.kept, &elimination.solved);
         let scales = &problem.scaling.scales;
-        elimination.dependence = Mat::zeros(kept.len(), solved.len());
+        elimination.dependence = Stack::zeros(kept.len(), solved.len());
         for (i, &pivot) in solved.iter().enumerate() {
-            let (row, noise) = (echelon.columns().column(i), tolerance::CANCELLED / scales[pivot]);
-            for (cell, &j) in elimination.dependence.col_as_slice_mut(i).iter_mut().zip(kept) {
+            let (row, noise) = (echelon.column(i), tolerance::CANCELLED / scales[pivot]);
+            for (cell, &j) in elimination.dependence.column_mut(i).iter_mut().zip(kept) {
                 *cell = if row[j].abs() > noise * scales[j] { -row[j] } else { 0.0 };
             }
         }
@@ -74,12 +72,12 @@ impl Elimination {
         let (scales, inverse_scales) = (&problem.scaling.scales, &problem.scaling.inverse_scales);
         problem.write_unit_normal(index, echelon.push());
         for (old, &pivot) in self.solved.iter().enumerate() {
-            let factor = -echelon.matrix[(pivot, new)];
+            let factor = -echelon.column(new)[pivot];
             if factor != 0.0 {
                 self.operations.push(RowOperation::apply(echelon, new, old, factor));
             }
         }
-        let row = echelon.matrix.col_as_slice_mut(new);
+        let row = echelon.column_mut(new);
         let weight = |j: usize| row[j].abs() * inverse_scales[j];
         let heaviest = largest(self.kept.iter().map(|&j| weight(j)));
         let position = self.kept.iter().rposition(|&j| weight(j) == heaviest);
@@ -93,11 +91,11 @@ impl Elimination {
         row[pivot] = 1.0;
         self.operations.push(RowOperation { target: new as u32, source: new as u32, factor });
         for (old, &old_pivot) in self.solved.iter().enumerate() {
-            let factor = -echelon.matrix[(pivot, old)];
+            let factor = -echelon.column(old)[pivot];
             if factor.abs() * scales[old_pivot] > tolerance::ROUNDING * scales[pivot] {
                 self.operations.push(RowOperation::apply(echelon, old, new, factor));
             }
-            echelon.matrix[(pivot, old)] = 0.0;
+            echelon.column_mut(old)[pivot] = 0.0;
         }
         self.solved.push(pivot);
         self.equalities.push(index);
@@ -108,29 +106,29 @@ impl Elimination {
         reduced.iter_mut().zip(&self.kept).for_each(|(entry, &j)| *entry = vector[j]);
         scratch.clear();
         scratch.extend(self.solved.iter().map(|&j| vector[j]));
-        add_product(Columns::of(&self.dependence), scratch, reduced);
+        add_product(self.dependence.columns(), scratch, reduced);
     }
 
     /// `x += Z step`.
     pub fn add_step(&self, step: &[f64], x: &mut [f64], scratch: &mut Vec<f64>) {
         self.kept.iter().zip(step).for_each(|(&j, change)| x[j] += change);
         scratch.resize(self.solved.len(), 0.0);
-        column_dots(Columns::of(&self.dependence), None, step, scratch);
+        column_dots(self.dependence.columns(), None, step, scratch);
         self.solved.iter().zip(scratch).for_each(|(&j, change)| x[j] += *change);
     }
 
     /// ZᵀPZ.
-    pub fn reduce_hessian(&self, problem: &Problem) -> Mat<f64> {
+    pub fn reduce_hessian(&self, problem: &Problem) -> Stack {
         let (size, hessian, mut scratch) = (self.kept.len(), &problem.hessian, Vec::new());
         let curved: Vec<usize> = (0..problem.size()).filter(|&j| hessian.roots[j] > 0.0).collect();
-        let mut half = Mat::zeros(size, curved.len());
+        let mut half = Stack::zeros(size, curved.len());
         for (i, &j) in curved.iter().enumerate() {
-            self.reduce(hessian.columns().column(j), half.col_as_slice_mut(i), &mut scratch);
+            self.reduce(hessian.columns().column(j), half.column_mut(i), &mut scratch);
         }
-        let (mut reduced, mut row) = (Mat::zeros(size, size), vec![0.0; problem.size()]);
+        let (mut reduced, mut row) = (Stack::zeros(size, size), vec![0.0; problem.size()]);
         for i in 0..size {
-            curved.iter().zip(half.row(i).iter()).for_each(|(&j, &cell)| row[j] = cell);
-            self.reduce(&row, reduced.col_as_slice_mut(i), &mut scratch);
+            curved.iter().enumerate().for_each(|(position, &j)| row[j] = half.column(position)[i]);
+            self.reduce(&row, reduced.column_mut(i), &mut scratch);
         }
         reduced
     }
@@ -139,7 +137,7 @@ impl Elimination {
     pub fn squared_lengths(&self, weights: &[f64]) -> Vec<f64> {
         let mut lengths: Vec<f64> = self.kept.iter().map(|&j| weights[j].powi(2)).collect();
         for (i, &j) in self.solved.iter().enumerate() {
-            let cells = lengths.iter_mut().zip(self.dependence.col_as_slice(i));
+            let cells = lengths.iter_mut().zip(self.dependence.column(i));
             cells.for_each(|(length, cell)| *length += (cell * weights[j]).powi(2));
         }
         lengths
@@ -170,7 +168,7 @@ impl Elimination {
 
 impl RowOperation {
     fn apply(rows: &mut Stack, target: usize, source: usize, factor: f64) -> Self {
-        let [target_row, source_row] = two_columns(&mut rows.matrix, target, source);
+        let [target_row, source_row] = rows.pair_mut([target, source]);
         add_scaled(factor, source_row, target_row);
         Self { target: target as u32, source: source as u32, factor }
     }

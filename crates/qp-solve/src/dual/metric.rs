@@ -3,13 +3,12 @@
 //! With Z from the [`Elimination`] and LLᵀ = ZᵀPZ + W, a step u moves x by ZL⁻ᵀu, and a gradient or
 //! a normal g becomes L⁻¹Zᵀg. W is the diagonal weight of the proximal term: zero if it can be.
 
-use faer::MatMut;
-
 use super::elimination::Elimination;
 use super::whitener::{Whitener, check_semidefinite};
 use crate::kernels::largest;
 use crate::matrix::Columns;
 use crate::problem::Problem;
+use crate::stack::Stack;
 use crate::{Error, Result, tolerance};
 
 /// The factor by which the proximal weight rises until ZᵀPZ + W is definite.
@@ -29,7 +28,7 @@ impl Metric {
     pub fn new(problem: &Problem, least_weight: f64) -> Result<Self> {
         let elimination = Elimination::new(problem);
         let reduced = elimination.as_ref().map(|equalities| equalities.reduce_hessian(problem));
-        let hessian = reduced.as_ref().map_or(problem.hessian.columns(), Columns::of);
+        let hessian = reduced.as_ref().map_or(problem.hessian.columns(), Stack::columns);
         let squared = |scales: &[f64]| match &elimination {
             Some(equalities) => equalities.squared_lengths(scales),
             None => scales.iter().map(|scale| scale * scale).collect(),
@@ -81,8 +80,14 @@ impl Metric {
         })
     }
 
-    pub fn finish(&self, vectors: MatMut<f64>) {
-        self.whitener.finish(vectors);
+    pub fn finish(&self, vectors: &mut Stack, first: usize) {
+        self.whitener.factor().solve_lower_many(vectors, first);
+    }
+
+    /// Whitens one gradient.
+    pub fn whiten(&mut self, gradient: &[f64], whitened: &mut [f64]) {
+        self.begin(gradient, whitened);
+        self.whitener.factor().solve_lower(whitened);
     }
 
     /// Moves `x` by a whitened step, which is left zero.

@@ -5,8 +5,9 @@
 
 use super::metric::Metric;
 use crate::kernels::{dot, padded};
-use crate::matrix::{Columns, Stack};
+use crate::matrix::Columns;
 use crate::problem::Problem;
+use crate::stack::Stack;
 
 const NOT_WHITENED: usize = usize::MAX;
 
@@ -53,9 +54,9 @@ impl Normals {
                 self.factors.push(problem.scaling.norms[index].recip());
             }
         }
-        metric.finish(self.units.matrix.get_mut(.., first..));
+        metric.finish(&mut self.units, first);
         for slot in first..self.units.len() {
-            let unit = self.units.matrix.col_as_slice_mut(slot);
+            let unit = self.units.column_mut(slot);
             let inverse_length = dot(unit, unit).sqrt().recip();
             if inverse_length.is_finite() {
                 unit.iter_mut().for_each(|entry| *entry *= inverse_length);
@@ -64,22 +65,25 @@ impl Normals {
         }
     }
 
+    #[inline]
     pub fn units(&self) -> Columns<'_> {
         self.units.columns()
     }
 
+    #[inline]
     pub fn slot(&self, index: usize) -> usize {
         self.slots[index]
     }
 
     /// Turns a constraint's value into a whitened distance, and a whitened multiplier into its own.
+    #[inline]
     pub fn factor(&self, index: usize) -> f64 {
         self.factors[self.slot(index)]
     }
 
     /// Writes `weight` times a constraint's unit normal.
     pub fn write(&self, index: usize, weight: f64, vector: &mut [f64]) {
-        let unit = self.units().column(self.slot(index));
+        let unit = self.units.column(self.slot(index));
         vector.iter_mut().zip(unit).for_each(|(entry, unit)| *entry = weight * unit);
     }
 }

@@ -4,8 +4,6 @@
 //! The round starts from the residuals of the original data. So for a definite P, where there is no
 //! proximal term, a second round is a step of iterative refinement.
 
-use faer::MatMut;
-
 use super::active_set::{ActiveSet, Halfspace, Role};
 use super::candidates::Candidates;
 use super::metric::Metric;
@@ -127,11 +125,7 @@ impl DualMethod {
             problem.add_normals(&self.multipliers(problem), &mut gradient);
             gradient
         };
-        self.active.minimise(|whitened| {
-            self.metric.begin(&gradient, whitened);
-            let length = whitened.len();
-            self.metric.finish(MatMut::from_column_major_slice_mut(whitened, length, 1));
-        });
+        self.active.minimise(|whitened| self.metric.whiten(&gradient, whitened));
     }
 
     /// Applies the pending step to `x`, and undoes any drift from the constraints that should hold.

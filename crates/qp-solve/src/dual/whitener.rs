@@ -1,11 +1,10 @@
 //! The change of variables that turns a positive definite matrix into the identity.
 
-use faer::{Mat, MatMut};
-
 use crate::cholesky::Cholesky;
 use crate::kernels::largest;
 use crate::matrix::Columns;
 use crate::problem::Hessian;
+use crate::stack::Stack;
 use crate::{Error, Result, tolerance};
 
 /// A factor LLᵀ of a symmetric matrix. Variables that are coupled to no other are ordered last and
@@ -33,11 +32,13 @@ impl Whitener {
         let sound = match shifts {
             None => coupled.extend(matrix, &order, least_pivot),
             Some(shifts) => {
-                let shifted = Mat::from_fn(order.len(), order.len(), |row, column| {
-                    let (i, j) = (order[row], order[column]);
-                    matrix.column(j)[i] + if i == j { shifts[j] } else { 0.0 }
-                });
-                coupled.extend(Columns::of(&shifted), &Vec::from_iter(0..order.len()), least_pivot)
+                let mut shifted = Stack::with_capacity(order.len(), order.len());
+                for (position, &j) in order.iter().enumerate() {
+                    let (source, cells) = (matrix.column(j), shifted.push());
+                    cells.iter_mut().zip(&order).for_each(|(cell, &i)| *cell = source[i]);
+                    cells[position] += shifts[j];
+                }
+                coupled.extend(shifted.columns(), &Vec::from_iter(0..order.len()), least_pivot)
             }
         };
         if !sound {
@@ -56,14 +57,15 @@ impl Whitener {
         self.order.len()
     }
 
-    /// The first half of `whitened = L⁻¹ vector`; [`Self::finish`] does the rest for many at once.
+    /// The first half of `whitened = L⁻¹ vector`. The second is cheaper for many at once.
     pub fn begin(&self, vector: &[f64], whitened: &mut [f64]) {
         whitened.iter_mut().zip(&self.order).for_each(|(entry, &j)| *entry = vector[j]);
         self.scale_uncoupled(whitened);
     }
 
-    pub fn finish(&self, vectors: MatMut<f64>) {
-        self.coupled.solve_lower_many(vectors);
+    /// The factor whose forward substitution completes [`Self::begin`].
+    pub fn factor(&self) -> &Cholesky {
+        &self.coupled
     }
 
     /// `sum += L⁻ᵀ step`, which leaves `step` zero.

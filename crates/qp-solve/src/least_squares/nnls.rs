@@ -65,7 +65,11 @@ fn solve_by_gram(a: MatRef<f64>, b: MatRef<f64>) -> Result<Option<Vec<NnlsSoluti
     let all: Vec<usize> = (0..size).collect();
     let is_safe = all.iter().all(|&j| SAFE_SQUARES.contains(&gram[(j, j)]))
         && norms.iter().all(|&norm| norm == 0.0 || SAFE_SQUARES.contains(&(norm * norm)))
-        && Cholesky::with_capacity(size).extend(Columns::of(&gram), &all, tolerance::GRAM_PIVOT);
+        && Cholesky::with_capacity(size).extend(
+            Columns::of(gram.as_ref()),
+            &all,
+            tolerance::GRAM_PIVOT,
+        );
     let linear = linear_terms(a, b);
     if !is_safe || !linear.is_all_finite() {
         return Ok(None);

@@ -27,7 +27,7 @@ pub(super) fn solve(a: MatRef<f64>, b: MatRef<f64>) -> Vec<NnlsSolution> {
     let size = a.ncols();
     let limits = Limits { lower: vec![0.0; size], upper: vec![f64::INFINITY; size] };
     let solve_one = |(column, b_norm): (usize, &f64)| {
-        let face = OrthogonalFace::new(Columns::of(short_a), short_b.col_as_slice(column));
+        let face = OrthogonalFace::new(Columns::of(short_a.as_ref()), short_b.col_as_slice(column));
         let mut search = Search::new(face, &limits, vec![0.0; size], default_iteration_limit(size));
         let finished = search.descend();
         let residual = residual(a.as_ref(), &search.x, b.subcols(column, 1));

@@ -41,19 +41,23 @@ impl Limits {
         self.lower.iter().zip(&self.upper).position(|(lower, upper)| lower > upper)
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.lower.len()
     }
 
+    #[inline]
     pub fn is_equality(&self, index: usize) -> bool {
         self.lower[index] == self.upper[index]
     }
 
     /// The upper limit for a positive `sign`, and otherwise the lower one.
+    #[inline]
     pub fn towards(&self, index: usize, sign: f64) -> f64 {
         if sign > 0.0 { self.upper[index] } else { self.lower[index] }
     }
 
+    #[inline]
     pub fn clamp(&self, index: usize, value: f64) -> f64 {
         value.max(self.lower[index]).min(self.upper[index])
     }

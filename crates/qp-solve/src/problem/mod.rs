@@ -11,8 +11,8 @@ mod scaling;
 use faer::{Mat, MatRef};
 pub(crate) use hessian::Hessian;
 pub(crate) use limits::Limits;
-use rows::Rows;
-use scaling::{EMPTY_NORM, Magnitudes, Scaling};
+use rows::{EMPTY_NORM, Rows};
+use scaling::{Magnitudes, Scaling};
 
 use crate::error::{check_length, check_vector};
 use crate::kernels::{add_product, largest};
@@ -106,14 +106,17 @@ impl<'a> Problem<'a> {
     }
 
     /// The number of variables.
+    #[inline]
     pub fn size(&self) -> usize {
         self.q.len()
     }
 
+    #[inline]
     pub fn row_count(&self) -> usize {
         self.limits.len() - self.size()
     }
 
+    #[inline]
     pub fn constraint(&self, index: usize) -> Constraint {
         index.checked_sub(self.size()).map_or(Constraint::Bound(index), Constraint::Row)
     }
@@ -150,6 +153,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The value of every constraint at `x`.
+    #[inline]
     pub fn evaluate(&self, x: &[f64], values: &mut Vec<f64>) {
         values.resize(self.limits.len(), 0.0);
         let (variables, rows) = values.split_at_mut(self.size());
@@ -186,6 +190,7 @@ impl<'a> Problem<'a> {
     }
 
     /// A lower bound on [`Self::constraint_size`] that does not read the row.
+    #[inline]
     pub fn least_constraint_size(&self, index: usize, limit: f64, magnitude: f64) -> f64 {
         limit.abs() + tolerance::SPILL * self.scaling.norms[index] * magnitude
     }

@@ -7,6 +7,9 @@ use crate::matrix::{Columns, Stored};
 /// about as long as this many in vector registers.
 const SPARSITY: usize = 6;
 
+/// The norm that stands for an empty row's, so that dividing by a norm is always safe.
+pub(super) const EMPTY_NORM: f64 = f64::MIN_POSITIVE;
+
 /// The rows of A, with an index of their nonzero cells if those are few.
 pub(crate) struct Rows<'a> {
     transposed: Stored<'a>,
@@ -49,6 +52,7 @@ impl<'a> Rows<'a> {
         Self { sparse: Sparse::index(transposed.columns()), transposed }
     }
 
+    #[inline]
     pub fn transposed(&self) -> Columns<'_> {
         self.transposed.columns()
     }
@@ -94,16 +98,24 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The length of a row whose cells are multiplied by `weights`. Not finite if a cell is not.
-    pub fn norm(&self, row: usize, weights: &[f64]) -> f64 {
-        let cells = self.transposed().column(row);
-        let squares = match &self.sparse {
-            Some(sparse) => sparse.row(row).iter().map(|&(j, a)| (a * weights[j]).powi(2)).sum(),
-            None => weighted_squares(cells, weights),
-        };
-        if SAFE_SQUARES.contains(&squares) || squares.is_nan() {
-            return squares.sqrt();
+    /// The length of each row with its cells multiplied by `weights`. Not finite if a cell is not.
+    pub fn measure(&self, weights: &[f64], norms: &mut [f64]) {
+        match &self.sparse {
+            Some(sparse) => {
+                for (row, squares) in norms.iter_mut().enumerate() {
+                    *squares =
+                        sparse.row(row).iter().map(|&(j, cell)| (cell * weights[j]).powi(2)).sum();
+                }
+            }
+            None => weighted_squares(self.transposed(), weights, norms),
         }
-        largest(cells.iter().zip(weights).map(|(cell, weight)| cell * weight))
+        for (row, norm) in norms.iter_mut().enumerate() {
+            *norm = if SAFE_SQUARES.contains(norm) || norm.is_nan() {
+                norm.sqrt()
+            } else {
+                let cells = self.transposed().column(row).iter().zip(weights);
+                largest(cells.map(|(cell, weight)| cell * weight)).max(EMPTY_NORM)
+            };
+        }
     }
 }

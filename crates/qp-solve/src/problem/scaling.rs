@@ -5,11 +5,9 @@
 
 use super::Problem;
 use super::balance::{Balance, balance};
+use super::rows::EMPTY_NORM;
 use crate::kernels::largest;
 use crate::tolerance;
-
-/// The norm that stands for an empty row's, so that dividing by a norm is always safe.
-pub(super) const EMPTY_NORM: f64 = f64::MIN_POSITIVE;
 
 /// What one unit of each variable weighs, and what follows from that.
 #[derive(Default)]
@@ -32,10 +30,8 @@ impl Scaling {
         let inverse_scales: Vec<f64> = scales.iter().map(|scale| scale.recip()).collect();
         let mut norms = Vec::with_capacity(problem.limits.len());
         norms.extend_from_slice(&inverse_scales);
-        norms.extend((0..problem.row_count()).map(|row| {
-            let norm = problem.rows.norm(row, &inverse_scales);
-            if norm < EMPTY_NORM { EMPTY_NORM } else { norm }
-        }));
+        norms.resize(problem.limits.len(), 0.0);
+        problem.rows.measure(&inverse_scales, &mut norms[problem.size()..]);
         let pull = largest(problem.q.iter().zip(&inverse_scales).map(|(q, inverse)| q * inverse));
 
         let (mut least, mut most) = (if pull > 0.0 { pull } else { f64::INFINITY }, 0.0);
