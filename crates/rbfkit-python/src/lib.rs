@@ -5,6 +5,7 @@ mod data;
 mod error;
 mod model;
 mod monotone;
+mod qp;
 mod threads;
 
 use pyo3::prelude::*;
@@ -15,5 +16,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULT_MAX_ROUNDS", rbfkit::Monotone::default().max_rounds)?;
     module.add("DataWarning", module.py().get_type::<error::DataWarning>())?;
     module.add_class::<model::Model>()?;
+    module.add_class::<qp::QpResult>()?;
+    module.add_function(wrap_pyfunction!(qp::solve_qp, module)?)?;
+    module.add_function(wrap_pyfunction!(qp::nnls, module)?)?;
     module.add_function(wrap_pyfunction!(monotone::fit_monotone, module)?)
 }

@@ -2,7 +2,15 @@
 
 from rbfkit._load import load
 from rbfkit._monotone import MonotoneClassifier, MonotoneRegressor
-from rbfkit._native import VERSION, DataWarning
+from rbfkit._native import VERSION, DataWarning, QpResult, nnls, solve_qp
 
 __version__ = VERSION
-__all__ = ["DataWarning", "MonotoneClassifier", "MonotoneRegressor", "load"]
+__all__ = [
+    "DataWarning",
+    "MonotoneClassifier",
+    "MonotoneRegressor",
+    "QpResult",
+    "load",
+    "nnls",
+    "solve_qp",
+]

@@ -2,7 +2,7 @@ from os import PathLike
 from typing import Any, final
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rbfkit._estimator import Examples
 from rbfkit._features import Features
@@ -45,3 +45,38 @@ def fit_monotone(
     seed: int,
     threads: int,
 ) -> Model: ...
+
+@final
+class QpResult:
+    @property
+    def status(self) -> str: ...
+    @property
+    def x(self) -> NDArray[np.float64]: ...
+    @property
+    def objective(self) -> float: ...
+    @property
+    def row_multipliers(self) -> NDArray[np.float64]: ...
+    @property
+    def bound_multipliers(self) -> NDArray[np.float64]: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def residuals(self) -> tuple[float, float, float]: ...
+    @property
+    def contradiction(self) -> tuple[NDArray[np.float64], NDArray[np.float64]] | None: ...
+    @property
+    def ray(self) -> NDArray[np.float64] | None: ...
+
+def solve_qp(
+    P: ArrayLike,
+    q: ArrayLike,
+    A: ArrayLike | None = None,
+    l: ArrayLike | None = None,
+    u: ArrayLike | None = None,
+    lb: ArrayLike | None = None,
+    ub: ArrayLike | None = None,
+    *,
+    warm_start: QpResult | None = None,
+    iteration_limit: int | None = None,
+) -> QpResult: ...
+def nnls(A: ArrayLike, b: ArrayLike) -> tuple[NDArray[np.float64], Any]: ...
