@@ -1,6 +1,6 @@
 //! A Cholesky factor that gains and loses rows.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::dyn_stack::MemStack;
 use faer::linalg::cholesky::llt::factor::{LltError, cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
@@ -15,7 +15,7 @@ use crate::stack::Stack;
 const FEW_ROWS: usize = 3;
 
 /// Nor do those routines repay their set-up on a factor of up to this size.
-const SMALL_FACTOR: usize = 24;
+const SMALL_FACTOR: usize = 16;
 
 /// The lower-triangular L of some LLᵀ. Cells outside the triangle hold anything.
 pub(crate) struct Cholesky {
@@ -110,8 +110,8 @@ impl Cholesky {
             );
         }
         let scratch = cholesky_in_place_scratch::<f64>(new - old, Par::Seq, Default::default());
-        let mut scratch = MemBuffer::new(scratch);
-        let stack = MemStack::new(&mut scratch);
+        let mut scratch = Vec::with_capacity(scratch.unaligned_bytes_required());
+        let stack = MemStack::new(scratch.spare_capacity_mut());
         match cholesky_in_place(corner, Default::default(), Par::Seq, stack, Default::default()) {
             Ok(_) => (old..new).all(|position| {
                 let (index, root) = (indices[position], self.cells.column(position)[position]);
@@ -179,21 +179,29 @@ vectorised! {
     ) -> () {
         let size = inverse_diagonal.len();
         let vector = &mut vector[..size];
-        for j in 0..size % GROUP {
-            vector[j] *= inverse_diagonal[j];
-            accumulate(simd, [&lower.column(j)[j + 1..]], [-vector[j]], &mut vector[j + 1..]);
+        let odd = size % GROUP;
+        for j in 0..odd {
+            let (top, rest) = vector.split_at_mut(odd);
+            let (within, below) = lower.column(j).split_at(odd);
+            top[j] *= inverse_diagonal[j];
+            for i in j + 1..odd {
+                top[i] -= within[i] * top[j];
+            }
+            accumulate(simd, [below], [-top[j]], rest);
         }
         for first in (size % GROUP..size).step_by(GROUP) {
-            let (group, rest) = vector[first..].split_at_mut(GROUP);
+            let (stored, rest) = vector[first..].split_first_chunk_mut::<GROUP>().expect("a whole group");
+            let (mut group, inverses) = (*stored, &inverse_diagonal[first..][..GROUP]);
             let (mut below, mut weights) = ([&[][..]; GROUP], [0.0; GROUP]);
             for j in 0..GROUP {
                 let (within, under) = lower.column(first + j)[first..].split_at(GROUP);
-                group[j] *= inverse_diagonal[first + j];
+                group[j] *= inverses[j];
                 (below[j], weights[j]) = (under, -group[j]);
                 for i in j + 1..GROUP {
                     group[i] += within[i] * weights[j];
                 }
             }
+            *stored = group;
             accumulate(simd, below, weights, rest);
         }
     }
@@ -208,7 +216,8 @@ vectorised! {
         let size = inverse_diagonal.len();
         let vector = &mut vector[..size];
         for first in (size % GROUP..size).step_by(GROUP).rev() {
-            let (group, rest) = vector[first..].split_at_mut(GROUP);
+            let (stored, rest) = vector[first..].split_first_chunk_mut::<GROUP>().expect("a whole group");
+            let (mut group, inverses) = (*stored, &inverse_diagonal[first..][..GROUP]);
             let (mut within, mut below) = ([&[][..]; GROUP], [&[][..]; GROUP]);
             for j in 0..GROUP {
                 (within[j], below[j]) = lower.column(first + j)[first..].split_at(GROUP);
@@ -219,12 +228,18 @@ vectorised! {
                 for i in (j + 1..GROUP).rev() {
                     value -= within[j][i] * group[i];
                 }
-                group[j] = value * inverse_diagonal[first + j];
+                group[j] = value * inverses[j];
             }
+            *stored = group;
         }
-        for j in (0..size % GROUP).rev() {
-            let [known] = dots(simd, [&lower.column(j)[j + 1..]], &vector[j + 1..]);
-            vector[j] = (vector[j] - known) * inverse_diagonal[j];
+        let (top, rest) = vector.split_at_mut(size % GROUP);
+        for j in (0..top.len()).rev() {
+            let (within, below) = lower.column(j).split_at(top.len());
+            let mut value = top[j] - dots(simd, [below], rest)[0];
+            for i in j + 1..top.len() {
+                value -= within[i] * top[i];
+            }
+            top[j] = value * inverse_diagonal[j];
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::problem::Problem;
 use crate::tolerance;
 
 /// The list is stale once its worst violation has fallen to this share of what it was.
-const STALE: f64 = 0.3;
+const STALE: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -28,6 +28,11 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
+    /// A longer list saves scans, and makes every step dearer. Times are flat around this length.
+    pub fn length_for(dimension: usize) -> usize {
+        dimension / 8 + 8
+    }
+
     /// Lists up to `most` of the watched constraints that `x`, with these `values`, violates most.
     pub fn scan(
         &mut self,

@@ -44,7 +44,7 @@ impl Normals {
         for index in indices {
             if self.slots[index] == NOT_WHITENED {
                 self.slots[index] = self.units.len();
-                self.original.fill(0.0);
+
                 problem.write_unit_normal(index, &mut self.original);
                 let whitened = self.units.push();
                 metric.begin(&self.original, whitened);

@@ -76,8 +76,7 @@ impl DualMethod {
         }
         self.minimise_on_active(problem);
         self.active.drop_negative(&self.normals);
-        // A long list saves scans, and makes every step dearer.
-        let list_length = self.metric.size() / 4 + 4;
+        let list_length = Candidates::length_for(self.metric.size());
         // Rounding can make a degenerate vertex cycle, so the tolerance loosens if a round drags on.
         let (mut allowed, patience) = (tolerance::TARGET, problem.limits.len());
         for scan in 1.. {

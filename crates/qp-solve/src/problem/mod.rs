@@ -140,11 +140,14 @@ impl<'a> Problem<'a> {
         }
     }
 
-    /// Writes a constraint's normal, divided by its norm, over a vector of zeros.
+    /// Writes a constraint's normal, divided by its norm.
     pub fn write_unit_normal(&self, index: usize, normal: &mut [f64]) {
         let factor = self.scaling.norms[index].recip();
         match self.constraint(index) {
-            Constraint::Bound(variable) => normal[variable] = factor,
+            Constraint::Bound(variable) => {
+                normal.fill(0.0);
+                normal[variable] = factor;
+            }
             Constraint::Row(row) => {
                 let cells = normal.iter_mut().zip(self.rows.transposed().column(row));
                 cells.for_each(|(entry, cell)| *entry = factor * cell);
