@@ -4,11 +4,12 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import monotone
+from benchmarks import monotone, qp
 from benchmarks.harness import Setup
 
 BENCHMARKS: dict[str, Callable[[Setup], None]] = {
     **monotone.BENCHMARKS,
+    **qp.BENCHMARKS,
 }
 
 
