@@ -26,14 +26,17 @@ const ROW_OVERHEAD: usize = 10;
 /// Fields that test collections use to describe a problem.
 const DESCRIPTIVE_FIELDS: [&str; 3] = ["name", "objective", "strictly_convex"];
 
+/// Python's `json.dump` writes both words, which is the likeliest way to break the syntax.
+const SYNTAX_HINT: &str = "; the file must be plain JSON, with no NaN, and null for Infinity";
+
 /// Why a problem file was refused. Positions count from 0, as the file's own indices do.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its fields")]
 pub enum FileError {
     /// The text is not JSON of the right form.
-    #[error(transparent)]
-    Json(#[from] serde_json::Error),
+    #[error("{0}{hint}", hint = if .0.is_syntax() { SYNTAX_HINT } else { "" })]
+    Json(serde_json::Error),
 
     /// The problem is past [`MAX_CELLS`].
     #[error(
@@ -109,7 +112,7 @@ impl ProblemFile {
     pub fn read(json: impl Read) -> Result<Self, FileError> {
         let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(json);
         let Document { n, m, p, q, r, a, l, u, lb, ub, others } =
-            serde_json::from_reader(BufReader::new(text))?;
+            serde_json::from_reader(BufReader::new(text)).map_err(FileError::Json)?;
         let variables = n.unwrap_or(q.len());
         let rows = m.or(l.as_ref().or(u.as_ref()).map(Vec::len)).unwrap_or(0);
         if variables.saturating_add(rows).saturating_mul(variables.max(ROW_OVERHEAD)) > MAX_CELLS {
