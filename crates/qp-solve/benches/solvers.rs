@@ -1,5 +1,6 @@
 //! Each entry point, at sizes where a different kernel dominates: the Cholesky factorisation and
 //! its updates, the Gram-Schmidt steps and pricing, and the Gram product.
+#![allow(missing_docs, reason = "criterion_group! defines a public function")]
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use faer::Mat;

@@ -16,10 +16,11 @@ pub(crate) fn audit(
     let mut gradient = problem.gradient(&x);
     let linear = dot(problem.q, &x);
     let quadratic = dot(&gradient, &x) - linear;
-    let (primal, slack) = constraint_residuals(problem, &x, &multipliers);
+    let mut scratch = Vec::new();
+    let (primal, slack) = constraint_residuals(problem, &x, &multipliers, &mut scratch);
 
     problem.add_normals(&multipliers, &mut gradient);
-    let (dual, force) = dual_residual(problem, &x, &multipliers, &gradient);
+    let (dual, force) = dual_residual(problem, &x, &multipliers, &gradient, &mut scratch);
     let gap = share(
         dot(&gradient, &x),
         linear.abs() + quadratic.abs() + gap_rounding(problem, &x, linear, force),
@@ -60,9 +61,13 @@ fn share(error: f64, size: f64) -> f64 {
 }
 
 /// The worst violation, and the worst slack of a constraint that has a multiplier.
-fn constraint_residuals(problem: &Problem, x: &[f64], multipliers: &[f64]) -> (f64, f64) {
-    let mut values = Vec::new();
-    problem.evaluate(x, &mut values);
+fn constraint_residuals(
+    problem: &Problem,
+    x: &[f64],
+    multipliers: &[f64],
+    values: &mut Vec<f64>,
+) -> (f64, f64) {
+    problem.evaluate(x, values);
     let magnitude = problem.scaling.magnitude(x);
     let raise = |worst: &mut f64, index: usize, limit: f64| {
         let distance = values[index] - limit;
@@ -92,18 +97,20 @@ fn dual_residual(
     x: &[f64],
     multipliers: &[f64],
     gradient: &[f64],
+    sizes: &mut Vec<f64>,
 ) -> (f64, f64) {
     let (scaling, weight) = (&problem.scaling, problem.hessian.weigh(x));
     let terms = problem.q.iter().zip(&problem.hessian.roots);
-    let mut sizes: Vec<f64> = terms.map(|(linear, root)| linear.abs() + root * weight).collect();
-    problem.add_normal_sizes(multipliers, &mut sizes);
+    sizes.clear();
+    sizes.extend(terms.map(|(linear, root)| linear.abs() + root * weight));
+    problem.add_normal_sizes(multipliers, sizes);
     let scaled = sizes.iter().zip(&scaling.inverse_scales).map(|(size, inverse)| size * inverse);
     let mut force = largest(scaled);
     if scaling.pull == 0.0 {
         // Without a linear term, every force can vanish at the solution, and leave no yardstick.
         force = force.max(tolerance::SPILL * scaling.largest(x));
     }
-    let shares = gradient.iter().zip(&sizes).zip(&scaling.scales);
+    let shares = gradient.iter().zip(&*sizes).zip(&scaling.scales);
     let shares =
         shares.map(|((&error, size), scale)| share(error, size + tolerance::SPILL * force * scale));
     (largest(shares), force)

@@ -1,7 +1,9 @@
 //! A thin QR factorisation that gains and loses columns.
 
+use pulp::Simd;
+
 use crate::cholesky::Cholesky;
-use crate::kernels::{add_scaled, dot, project_out, rotate};
+use crate::kernels::{GROUP, accumulate, add_scaled, dot, dots, rotate, vectorised};
 use crate::matrix::Columns;
 use crate::stack::Stack;
 use crate::tolerance;
@@ -58,14 +60,14 @@ impl Basis {
         let Split { coordinates, outside, outside_squared } = split;
         coordinates.clear();
         coordinates.resize(self.len(), 0.0);
-        project_out(self.orthonormal(), outside, coordinates);
-        *outside_squared = dot(outside, outside);
-        let inside_squared = dot(coordinates, coordinates);
-        if *outside_squared < tolerance::SURVIVING.powi(2) * inside_squared
-            || dot(&self.probe, outside).powi(2) > tolerance::OVERLAP.powi(2) * *outside_squared
+        let [overlap, squared, inside_squared] =
+            project_out(&self.orthonormal, &self.probe, outside, coordinates);
+        *outside_squared = squared;
+        if squared < tolerance::SURVIVING.powi(2) * inside_squared
+            || overlap.powi(2) > tolerance::OVERLAP.powi(2) * squared
         {
-            project_out(self.orthonormal(), outside, coordinates);
-            *outside_squared = dot(outside, outside);
+            [_, *outside_squared, _] =
+                project_out(&self.orthonormal, &self.probe, outside, coordinates);
         }
     }
 
@@ -73,9 +75,11 @@ impl Basis {
     pub fn push(&mut self, split: &Split) {
         let length = split.outside_squared.sqrt();
         self.triangle.push(&split.coordinates, length);
-        let unit = self.orthonormal.push();
-        add_scaled(length.recip(), &split.outside, unit);
-        add_scaled(1.0, unit, &mut self.probe);
+        let (cells, inverse_length) = (self.orthonormal.push().iter_mut(), length.recip());
+        for ((cell, probe), outside) in cells.zip(&mut self.probe).zip(&split.outside) {
+            *cell = inverse_length * outside;
+            *probe += *cell;
+        }
     }
 
     /// Removes the vector at `position`, and keeps `split` a split of the same vector.
@@ -94,4 +98,48 @@ impl Basis {
         add_scaled(-dot(&self.probe, freed), freed, &mut self.probe);
         self.orthonormal.pop();
     }
+}
+
+vectorised! {
+    /// Takes from `vector` its parts along orthonormal columns, and adds them to `coordinates`.
+    /// Returns its product with `probe`, and its squared lengths outside and inside their span.
+    fn project_out[simd](
+        basis: &'a Stack,
+        probe: &'a [f64],
+        vector: &'a mut [f64],
+        coordinates: &'a mut [f64],
+    ) -> [f64; 3] {
+        let column = |i: usize| basis.column(i);
+        let (groups, rest) = coordinates.as_chunks_mut::<GROUP>();
+        let mut inside = 0.0;
+        for (i, group) in (0..).step_by(GROUP).zip(&mut *groups) {
+            let columns = [column(i), column(i + 1), column(i + 2), column(i + 3)];
+            inside += project_out_group(simd, columns, vector, group);
+        }
+        for (i, single) in (groups.len() * GROUP..).zip(rest) {
+            inside += project_out_group(simd, [column(i)], vector, std::array::from_mut(single));
+        }
+        let [overlap, outside] = dots(simd, [probe, vector], vector);
+        [overlap, outside, inside]
+    }
+}
+
+/// Uses each column twice while it is in cache. Returns the squared length that it took away.
+#[inline(always)]
+fn project_out_group<S: Simd, const N: usize>(
+    simd: S,
+    columns: [&[f64]; N],
+    vector: &mut [f64],
+    coordinates: &mut [f64; N],
+) -> f64 {
+    let (mut parts, mut squared) = (dots(simd, columns, vector), 0.0);
+    if parts != [0.0; N] {
+        for i in 0..N {
+            coordinates[i] += parts[i];
+            squared += parts[i] * parts[i];
+            parts[i] = -parts[i];
+        }
+        accumulate(simd, columns, parts, vector);
+    }
+    squared
 }

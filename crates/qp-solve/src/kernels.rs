@@ -154,43 +154,6 @@ vectorised! {
 }
 
 vectorised! {
-    /// Takes from `vector` its parts along orthonormal columns, and adds them to `coordinates`.
-    /// Each group of columns is used twice while it is in cache.
-    pub fn project_out[simd](
-        basis: Columns<'a>,
-        vector: &'a mut [f64],
-        coordinates: &'a mut [f64],
-    ) -> () {
-        let column = |i: usize| basis.column(i);
-        let (groups, rest) = coordinates.as_chunks_mut::<GROUP>();
-        for (i, group) in (0..).step_by(GROUP).zip(&mut *groups) {
-            let columns = [column(i), column(i + 1), column(i + 2), column(i + 3)];
-            project_out_group(simd, columns, vector, group);
-        }
-        for (i, coordinate) in (groups.len() * GROUP..).zip(rest) {
-            project_out_group(simd, [column(i)], vector, std::array::from_mut(coordinate));
-        }
-    }
-}
-
-#[inline(always)]
-fn project_out_group<S: Simd, const N: usize>(
-    simd: S,
-    columns: [&[f64]; N],
-    vector: &mut [f64],
-    coordinates: &mut [f64; N],
-) {
-    let mut parts = dots(simd, columns, vector);
-    if parts != [0.0; N] {
-        for i in 0..N {
-            coordinates[i] += parts[i];
-            parts[i] = -parts[i];
-        }
-        accumulate(simd, columns, parts, vector);
-    }
-}
-
-vectorised! {
     /// For each column, Σ(`column[i]`·`weights[i]`)².
     pub fn weighted_squares[simd](matrix: Columns<'a>, weights: &'a [f64], sums: &'a mut [f64]) -> () {
         let (weights, weight_tail) = S::as_simd_f64s(weights);

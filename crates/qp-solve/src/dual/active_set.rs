@@ -75,7 +75,8 @@ impl ActiveSet {
             if !length.is_finite() {
                 return false;
             }
-            add_scaled(-length, &self.combination, &mut self.multipliers);
+            let rates = self.multipliers.iter_mut().zip(&self.combination);
+            rates.for_each(|(multiplier, rate)| *multiplier -= length * rate);
             multiplier += length;
             if independent {
                 add_scaled(-length, &self.split.outside, &mut self.step);

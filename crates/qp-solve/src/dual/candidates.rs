@@ -23,6 +23,7 @@ struct Candidate {
 pub(super) struct Candidates {
     listed: Vec<Candidate>,
     slots: Vec<usize>,
+    /// How the step has changed each candidate's value. Empty until the first is taken.
     changes: Vec<f64>,
     stale_below: f64,
 }
@@ -85,13 +86,17 @@ impl Candidates {
             self.slots.push(normals.slot(*index));
         }
         self.stale_below = STALE * worst;
+        self.changes.clear();
     }
 
     /// Removes the candidate that is most violated after `step`, unless the list is stale.
     pub fn take_worst(&mut self, normals: &Normals, step: &[f64]) -> Option<(Halfspace, f64)> {
+        let (is_first, mut noise) = (self.changes.is_empty(), 0.0);
         self.changes.resize(self.slots.len(), 0.0);
-        column_dots(normals.units(), Some(&self.slots), step, &mut self.changes);
-        let noise = tolerance::DEPENDENT * dot(step, step).sqrt();
+        if !is_first {
+            column_dots(normals.units(), Some(&self.slots), step, &mut self.changes);
+            noise = tolerance::DEPENDENT * dot(step, step).sqrt();
+        }
         let (mut found, mut worst) = (None, self.stale_below.max(noise));
         for (position, (candidate, change)) in self.listed.iter().zip(&self.changes).enumerate() {
             let violation = candidate.violation + candidate.halfspace.sign * change;

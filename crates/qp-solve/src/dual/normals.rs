@@ -22,8 +22,8 @@ pub(super) struct Normals {
 
 impl Normals {
     pub fn new(problem: &Problem, metric: &Metric) -> Self {
-        // Few solves meet more than three constraints for each dimension.
-        let capacity = problem.limits.len().min(3 * metric.size() + 8);
+        // Few solves meet more than two constraints for each dimension.
+        let capacity = problem.limits.len().min(2 * metric.size() + 4);
         Self {
             units: Stack::with_capacity(padded(metric.size()), capacity),
             factors: Vec::with_capacity(capacity),

@@ -5,7 +5,7 @@ use crate::matrix::{Columns, Stored};
 use crate::{Error, MatrixView, Result, tolerance};
 
 /// Rows of P compared with their columns at a time: few enough to stay in the first-level cache.
-const SYMMETRY_TILE: usize = 32;
+const SYMMETRY_TILE: usize = 16;
 
 /// A finite, symmetric P.
 pub(crate) struct Hessian<'a> {
