@@ -2,7 +2,7 @@
 
 use rbf_core::sigmoid::normal_cdf;
 
-use crate::Effect;
+use crate::{Effect, MAX_LEVELS};
 
 /// A function of one column, with values in [0, 1].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,7 +99,9 @@ impl Atom {
                 };
                 direction_obeys && centre.is_finite() && slope.is_finite()
             }
-            Shape::Is(_) | Shape::IsNot(_) => effect == Effect::Categorical,
+            Shape::Is(code) | Shape::IsNot(code) => {
+                effect == Effect::Categorical && (code as usize) < MAX_LEVELS
+            }
             Shape::Missing | Shape::Present => true,
         };
         shape_obeys && (0.0..=1.0).contains(&self.gap)

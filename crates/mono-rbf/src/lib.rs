@@ -4,6 +4,7 @@ mod atom;
 mod classifier;
 mod fit;
 mod network;
+mod plan;
 mod regressor;
 mod scoring;
 mod settings;

@@ -4,14 +4,17 @@ use rbf_core::{Error, Result};
 
 use crate::Effect;
 use crate::atom::{Atom, Operator};
+use crate::plan::Plan;
 
 /// The weighted units behind a [`Classifier`](crate::Classifier) or [`Regressor`](crate::Regressor).
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Network {
     pub(crate) effects: Vec<Effect>,
-    pub(crate) atoms: Vec<Atom>,
-    pub(crate) units: Vec<Unit>,
+    atoms: Vec<Atom>,
+    units: Vec<Unit>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) plan: Plan,
 }
 
 /// Atoms, named by their positions, joined from left to right.
@@ -79,7 +82,8 @@ impl UncheckedNetwork {
         }
         let largest_score = units.iter().map(|unit| unit.weight.abs()).sum::<f64>() + offset.abs();
         require(largest_score.is_finite(), || "the weights are too large to add up".into())?;
-        Ok(Network { effects, atoms, units })
+        let plan = Plan::new(effects.len(), &atoms, &units);
+        Ok(Network { effects, atoms, units, plan })
     }
 }
 

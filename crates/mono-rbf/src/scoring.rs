@@ -9,6 +9,7 @@ use rbf_core::{Error, MatrixView, Result};
 
 use crate::Network;
 use crate::fit::vectorised;
+use crate::plan::Plan;
 
 /// Enough to hide the latency of the sigmoid, while a usual model's atoms still fit in cache.
 const GROUP_ROWS: usize = 32;
@@ -22,17 +23,19 @@ impl Network {
         Error::check_length("columns", self.effects.len(), x.columns())?;
         let mut scores = vec![0.0; x.rows()];
         if x.rows() < MIN_GROUP_ROWS {
-            self.score_rows::<1>(x, 0, &mut scores)?;
+            self.plan.score_rows::<1>(x, 0, &mut scores)?;
         } else {
             let tasks = scores.par_chunks_mut(TASK_ROWS).enumerate();
             let first_error = tasks.find_map_first(|(task, scores)| {
-                self.score_rows::<GROUP_ROWS>(x, task * TASK_ROWS, scores).err()
+                self.plan.score_rows::<GROUP_ROWS>(x, task * TASK_ROWS, scores).err()
             });
             first_error.map_or(Ok(()), Err)?;
         }
         Ok(scores)
     }
+}
 
+impl Plan {
     fn score_rows<const ROWS: usize>(
         &self,
         x: MatrixView<'_>,
@@ -50,7 +53,7 @@ impl Network {
                         refuse_infinity(values, start.., column)?;
                     }
                     self.evaluate_atoms(inputs, atoms);
-                    scores.copy_from_slice(&self.sum_units(atoms)[..scores.len()]);
+                    scores.copy_from_slice(&self.sum_units(inputs, atoms)[..scores.len()]);
                 }
                 Ok(())
             },
@@ -81,8 +84,17 @@ impl Network {
     }
 
     #[inline(always)]
-    fn sum_units<const ROWS: usize>(&self, atoms: &[[f64; ROWS]]) -> [f64; ROWS] {
+    fn sum_units<const ROWS: usize>(
+        &self,
+        inputs: &[[f64; ROWS]],
+        atoms: &[[f64; ROWS]],
+    ) -> [f64; ROWS] {
         let mut totals = [0.0; ROWS];
+        for table in &self.tables {
+            for (total, value) in totals.iter_mut().zip(inputs[table.column]) {
+                *total += table.effect(value);
+            }
+        }
         for unit in &self.units {
             let mut values = atoms[unit.atom];
             for &(operator, atom) in &unit.then {

@@ -3,7 +3,7 @@
 use mono_rbf::Classifier;
 use serde_json::{Value, json};
 
-/// A model written by hand: 2·(debt high AND kind 1) − 3·(debt missing), and three classes.
+/// A model written by hand: 2·(debt high AND kind 1) − 3·(debt missing) − ½·(kind 1).
 fn saved() -> Value {
     json!({
         "classes": 3,
@@ -19,6 +19,7 @@ fn saved() -> Value {
             "units": [
                 {"weight": 2.0, "atom": 0, "then": [["and", 1]]},
                 {"weight": -3.0, "atom": 2, "then": []},
+                {"weight": -0.5, "atom": 1, "then": []},
             ],
         },
     })
@@ -27,9 +28,9 @@ fn saved() -> Value {
 #[test]
 fn the_saved_form_means_what_it_says() {
     let model: Classifier = serde_json::from_value(saved()).unwrap();
-    let x = [[5.0, 1.0], [1e9, 1.0], [1e9, 0.0], [1e9, f64::NAN], [f64::NAN, 1.0]];
-    assert_eq!(model.scores(&x).unwrap(), [1.0, 2.0, 0.0, 0.5, -2.0]);
-    assert_eq!(model.predict(&x).unwrap(), [1, 2, 1, 1, 0]);
+    let x = [[5.0, 1.0], [1e9, 1.0], [1e9, 0.0], [1e9, f64::NAN], [f64::NAN, 1.0], [1e9, 1.5]];
+    assert_eq!(model.scores(&x).unwrap(), [0.5, 1.5, 0.0, 0.375, -2.5, 0.0]);
+    assert_eq!(model.predict(&x).unwrap(), [1, 2, 1, 1, 0, 1]);
     assert_eq!(serde_json::to_value(&model).unwrap(), saved());
 }
 
@@ -41,6 +42,7 @@ fn edits_that_break_the_guarantee_are_refused() {
         ("/network/units/0/atom", json!(3), "does not exist"),
         ("/network/atoms/0/shape/step/slope", json!(-2.0), "atom 0 breaks"),
         ("/network/atoms/0/shape", json!({"is": 5}), "atom 0 breaks"),
+        ("/network/atoms/1/shape", json!({"is": u32::MAX}), "atom 1 breaks"),
         ("/network/atoms/1/gap", json!(-0.1), "atom 1 breaks"),
         ("/network/atoms/1/column", json!(2), "atom 1 breaks"),
         ("/network/effects/0", json!("decreasing"), "atom 0 breaks"),
