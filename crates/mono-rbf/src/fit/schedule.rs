@@ -33,30 +33,29 @@ impl Trainer<'_> {
             }
         }
 
-        let mut previous_gain = 0.0;
+        let mut gain = f64::INFINITY;
         for round in 0..max_rounds {
             let share = (round as f64 / USUAL_ROUNDS as f64).min(1.0);
             options.report(GROWTH_STARTS + share * (POLISHING_STARTS - GROWTH_STARTS))?;
             let factor = self.update_curvature_and_penalty()?;
             let has_room = self.prior.degrees_of_freedom <= self.rows.total_weight / 2.0;
             let added = if has_room { self.grow(&factor) } else { 0 };
-            let gain = self.step()?;
+            let previous_gain = std::mem::replace(&mut gain, self.step()?);
             let pays = gain + previous_gain >= PAYING_GAIN * self.objective();
             if added == 0 || (round + 1 >= USUAL_ROUNDS && !pays) {
                 break;
             }
-            previous_gain = gain;
         }
 
         for _ in 0..MAX_POLISHING_STEPS {
-            options.report(POLISHING_STARTS)?;
-            self.update_curvature_and_penalty()?;
-            let gain = self.step()?;
             if gain < POLISHED_LIKELIHOOD_GAIN * self.prior.dispersion
                 || gain < POLISHED_GAIN * self.objective()
             {
                 break;
             }
+            options.report(POLISHING_STARTS)?;
+            self.update_curvature_and_penalty()?;
+            gain = self.step()?;
         }
         options.report(1.0)
     }

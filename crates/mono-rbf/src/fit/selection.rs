@@ -16,9 +16,13 @@ const UNITS_PER_ROUND: usize = 16;
 impl Trainer<'_> {
     /// Adds the best of the candidates, with weights of zero, and returns how many.
     pub fn admit(&mut self, candidates: Vec<Chain>, factor: &Factor) -> usize {
-        let count = candidates.len();
         let pulls =
             pass::pulls(self.binned, &self.rows, &self.dictionary, &candidates, &self.evaluation);
+        // The sample misjudged those whose exact pull is against their bound.
+        let hopeful = |(chain, pull): &(Chain, f64)| feasible(*pull, chain.constrained) > 0.0;
+        let (candidates, pulls): (Vec<Chain>, Vec<f64>) =
+            candidates.into_iter().zip(pulls).filter(hopeful).unzip();
+        let count = candidates.len();
         let columns = self.hessian.columns_of(&candidates, &self.dictionary);
 
         // Eliminate the parameters in use, from the candidates' Hessian and from their gradient,

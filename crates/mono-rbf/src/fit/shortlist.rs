@@ -25,7 +25,7 @@ use crate::atom::Operator;
 
 /// How many chains, and how many single atoms, go on to the exact comparison.
 const SHORTLISTED_CHAINS: usize = 64;
-const SHORTLISTED_ATOMS: usize = 32;
+const SHORTLISTED_ATOMS: usize = 12;
 /// Pulls are summed over this many rows, or this share of them if that is more.
 const PULL_ROWS: usize = 4096;
 const PULL_SHARE: usize = 32;
@@ -81,13 +81,22 @@ impl Trainer<'_> {
         links.into_iter().map(|links| Chain::grown(links, &self.dictionary)).collect()
     }
 
+    /// Neighbouring steps are near copies, so only those that beat both neighbours compete.
     fn promising_atoms(&self) -> Vec<AtomId> {
-        let scored = self.spare_atoms.iter().map(|&atom| {
-            let entry = &self.dictionary.entries[atom];
-            let pull = self.centred(self.evaluation.pull(entry), entry.mean);
-            (feasible(pull, entry.constrained), atom)
-        });
-        largest(scored.filter(|(pull, _)| *pull > 0.0), SHORTLISTED_ATOMS)
+        let entries = &self.dictionary.entries;
+        let pull = |&atom: &AtomId| {
+            let entry = &entries[atom];
+            feasible(self.centred(self.evaluation.pull(entry), entry.mean), entry.constrained)
+        };
+        let mut peaks = Vec::new();
+        for atoms in self.spare_atoms.chunk_by(|&a, &b| entries[a].feature == entries[b].feature) {
+            let pulls: Vec<f64> =
+                [0.0].into_iter().chain(atoms.iter().map(pull)).chain([0.0]).collect();
+            let is_peak = |(three, _): &(&[f64], _)| three[1] > three[0] && three[1] >= three[2];
+            let own = pulls.windows(3).zip(atoms).filter(is_peak);
+            peaks.extend(own.map(|(three, &atom)| (three[1], atom)));
+        }
+        largest(peaks.into_iter(), SHORTLISTED_ATOMS)
     }
 
     fn promising_chains(&self, random: &mut ChaCha8Rng) -> Vec<Vec<Link>> {
