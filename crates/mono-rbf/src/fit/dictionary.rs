@@ -164,7 +164,7 @@ impl Dictionary {
     fn add_steps(&mut self, plane: usize, edges: &[f64], relative_width: f64) -> Vec<AtomId> {
         let step = |cell: &[f64]| {
             let width = cell[1] * relative_width - cell[0] * relative_width;
-            self.add_step(plane, cell[0].midpoint(cell[1]), width)
+            self.add_step(plane, cell[0].midpoint(cell[1]), 1.0 / width)
         };
         edges.windows(2).map(step).collect()
     }
@@ -174,11 +174,11 @@ impl Dictionary {
         let bins = values.iter().zip(weights).skip(GAP_BIN + 1);
         let (values, weights): (Vec<f64>, Vec<f64>) = bins.filter(|bin| *bin.1 > 0.0).unzip();
         let (mean, deviation) = mean_and_deviation(values.into_iter(), &weights);
-        self.add_step(plane, mean, TREND_WIDTH * deviation)
+        self.add_step(plane, mean, 1.0 / TREND_WIDTH / deviation)
     }
 
-    fn add_step(&mut self, plane: usize, centre: f64, width: f64) -> AtomId {
-        let steepness = 1.0 / width.clamp(f64::MIN_POSITIVE, f64::MAX);
+    fn add_step(&mut self, plane: usize, centre: f64, steepness: f64) -> AtomId {
+        let steepness = steepness.min(f64::MAX);
         let falls = self.effects[plane] == Effect::Decreasing;
         self.add(plane, Shape::Step { centre, slope: if falls { -steepness } else { steepness } })
     }

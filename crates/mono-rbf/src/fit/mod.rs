@@ -4,7 +4,7 @@
 //! `binned`, `dictionary`). The loss and its gradient are summed over all rows (`loss`, `rows`,
 //! `pass`), and the Hessian over a sample (`sample`, `hessian`). From the units of
 //! `start`, the `trainer` takes bound-constrained Newton steps by the `schedule`. Between them,
-//! `prior` chooses the ridge, and `shortlist` and `selection` grow chains.
+//! `prior` chooses the ridge, and `pairs`, `shortlist` and `selection` grow chains.
 
 mod binned;
 mod chain;
@@ -13,6 +13,7 @@ mod factor;
 mod hessian;
 mod kernels;
 mod loss;
+mod pairs;
 mod pass;
 mod plane;
 mod prior;

@@ -39,7 +39,7 @@ fn the_units_of_a_column_do_not_matter() {
     for (offset, scale) in [(1.7e9, 1e5), (0.0, 1e-300), (0.0, 1.7e308)] {
         let rescale =
             |x: &Table| x.with_rows(|row| row.iter().map(|v| offset + scale * v).collect());
-        assert!(harm(rescale, |_| ()).abs() < 1e-4, "{offset} + {scale}·x");
+        assert!(harm(rescale, |_| ()).abs() < 1e-4, "{offset} + {scale:e}·x");
     }
 }
 
@@ -62,7 +62,7 @@ fn the_units_of_the_target_do_not_matter() {
         let model = Monotone::new([Increasing]).fit(x.view(), &targets).unwrap();
         let predictions = model.predict(x.view()).unwrap();
         let restored: Vec<f64> = predictions.iter().map(|y| (y - offset) / scale).collect();
-        assert!(distance(&restored, &x.values) < 1e-3, "{offset} + {scale}·y");
+        assert!(distance(&restored, &x.values) < 1e-3, "{offset} + {scale:e}·y");
     }
 }
 
