@@ -26,7 +26,14 @@ from benchmarks.harness import (
     time_in_turn,
     times,
 )
-from benchmarks.monotone_tasks import Array, Split, public_sets, synthetic
+from benchmarks.monotone_tasks import (
+    Array,
+    Split,
+    many_categories,
+    public_sets,
+    synthetic,
+    with_gaps,
+)
 
 OURS, RIVAL = "rbfkit", "LightGBM"
 TOOLS = (OURS, RIVAL, "XGBoost", "HistGradientBoosting")
@@ -150,6 +157,30 @@ def predictions(setup: Setup) -> None:
         print_table(f"Predictions from Python, beside Booster.predict; threads: {threads}", rows)
 
 
+def hard_cases(setup: Setup) -> None:
+    *_, (name, largest) = public_sets(setup.folder("monotone"))
+    cases = {
+        f"{name} with 15% gaps": with_gaps(largest[0], 0.15),
+        "50,000 by 1, of 1,000 categories": many_categories(50_000, 1, 1000),
+        "50,000 by 3, of 1,000 categories": many_categories(50_000, 3, 1000),
+        "synthetic, 300 by 3,000": synthetic(300, 3000, test_rows=2000),
+    }
+    rows = []
+    for case, split in cases.items():
+        fits = {tool: partial(fit, tool, split, 1) for tool in (OURS, RIVAL)}
+        seconds = time_in_turn(fits, rounds=1)
+        rows.append(
+            {
+                "Case": case,
+                "Our error": figure(error(split, fits[OURS]()), 4),
+                "LightGBM's": figure(error(split, fits[RIVAL]()), 4),
+                "Our seconds": figure(seconds[OURS], 2),
+                "LightGBM": times(seconds[RIVAL] / seconds[OURS]),
+            }
+        )
+    print_table("Where the design is at its weakest; threads: 1", rows)
+
+
 def whole_command(setup: Setup) -> None:
     split = synthetic(1_000_000, 20)
     names = [f"x{column}" for column in range(split.x.shape[1])]
@@ -182,5 +213,6 @@ BENCHMARKS = {
     "monotone-fit-public": public_fits,
     "monotone-fit-large": large_fits,
     "monotone-predict": predictions,
+    "monotone-hard": hard_cases,
     "monotone-command": whole_command,
 }

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +19,9 @@ class Split:
 
     task: str
     directions: list[int]
-    x: Array
+    x: Array | pd.DataFrame
     y: Array
-    test_x: Array
+    test_x: Array | pd.DataFrame
     test_y: Array
 
 
@@ -35,6 +35,26 @@ def public_sets(folder: Path) -> Iterator[tuple[str, list[Split]]]:
         directions = list(about["directions"].values())
         held_out = [(table["fold"] == fold).to_numpy() for fold in np.unique(table["fold"])]
         yield name, [Split(about["task"], directions, x[~t], y[~t], x[t], y[t]) for t in held_out]
+
+
+def with_gaps(split: Split, share: float) -> Split:
+    """The same rows with a share of their cells blanked at random."""
+    random = np.random.default_rng(0)
+    x, test_x = (
+        np.where(random.random(cells.shape) < share, np.nan, cells)
+        for cells in (split.x, split.test_x)
+    )
+    return replace(split, x=x, test_x=test_x)
+
+
+def many_categories(rows: int, columns: int, levels: int) -> Split:
+    """A number from columns of categories, each with a random effect, plus noise of variance 1."""
+    random = np.random.default_rng(0)
+    codes = random.integers(levels, size=(2 * rows, columns))
+    effects = random.standard_normal((levels, columns))
+    y = np.take_along_axis(effects, codes, 0).sum(axis=1) + random.standard_normal(len(codes))
+    x = pd.DataFrame(codes).add_prefix("x").astype("category")
+    return Split("regression", [0] * columns, x[:rows], y[:rows], x[rows:], y[rows:])
 
 
 def synthetic(rows: int, columns: int, test_rows: int = 20_000) -> Split:
