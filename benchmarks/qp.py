@@ -6,7 +6,7 @@ settings. A time covers set-up and solve, and counts only if the answer is right
 
 import math
 import statistics
-import time
+import timeit
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -90,9 +90,8 @@ def with_piqp(problem: Problem) -> Call:
 
 def race(calls: Mapping[str, Callable[[], object]]) -> dict[str, float]:
     """Seconds per call, in batches sized by the first contender."""
-    start = time.perf_counter()
-    next(iter(calls.values()))()
-    return time_in_turn(calls, calls=math.ceil(BATCH_SECONDS / (time.perf_counter() - start)))
+    once = min(timeit.repeat(next(iter(calls.values())), number=1, repeat=3))
+    return time_in_turn(calls, calls=math.ceil(BATCH_SECONDS / once))
 
 
 def timing_row(races: list[dict[str, float]]) -> dict[str, str]:
