@@ -114,6 +114,10 @@ impl<'a> MatrixView<'a> {
             }
             values.resize(tile.len() * self.columns, 0.0);
             self.fill(&tile, &mut values);
+            // A scan that never stops early can be vectorised.
+            if values.iter().fold(true, |all, value| all & fits(value)) {
+                continue;
+            }
             if let Some(cell) = values.iter().position(|value| !fits(value)) {
                 let (row, column) = (tile[cell / self.columns], cell % self.columns);
                 return Err(Error::Value { row, column, value: values[cell], expected });

@@ -1,17 +1,19 @@
 //! Fuzzy c-means, and the Gaussian units that its clusters suggest.
 
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Par};
+use faer::{Accum, Mat, Par};
 
 use super::points::Points;
 use crate::kernel::centres::{Centres, translate};
 use crate::kernel::vector::{add_multiple, at_least, squared_distance, sum, vectorised};
-use crate::tiles::{TILE_ROWS, fill_by_tiles, sum_blocks, take_rows};
+use crate::tiles::{fill_by_tiles, sum_blocks, take_rows};
 use crate::{Basis, Error, FitOptions, Matrix, MatrixView, Result, Units};
 
 /// Distances count as at least this, so that a row on a centre belongs to it without a division
 /// by zero. Its inverse can be summed over any number of centres.
 const LEAST_SQUARED_DISTANCE: f64 = 1e-290;
+/// A tile is read four times, so it should stay in the first-level cache.
+const FUZZY_TILE_ROWS: usize = 48;
 /// A cluster with less than this share of the squared distance to the next has no spread at all.
 const NO_SPREAD: f64 = 1e-12;
 
@@ -44,7 +46,7 @@ pub struct FuzzyClusters {
     /// Each cluster's positive width: the root of Σᵢ wᵢuᵢⱼ‖xᵢ − cⱼ‖² / Σᵢ wᵢuᵢⱼ. A cluster of one
     /// point gets half the distance to the next centre, or 1 if there is none.
     pub widths: Vec<f64>,
-    /// The sum that was minimised.
+    /// The sum that was minimised, as it stood before the last move.
     pub objective: f64,
     /// How many times the centres moved.
     pub iterations: usize,
@@ -85,22 +87,22 @@ impl FuzzyCMeans {
 
     fn iterate(&self, points: &Points, options: FitOptions) -> Result<FuzzyClusters> {
         let mut centres = points.start(self.start.as_ref(), self.clusters, self.seed, options)?;
-        let (mut iterations, mut converged) = (0, false);
+        let (mut iterations, mut converged, mut objective) = (0, false, 0.0);
         while !converged && iterations < self.max_iterations {
             options.report(iterations as f64 / self.max_iterations as f64)?;
             let totals = Totals::new(points, &centres, self.fuzziness, self.fuzziness)?;
-            let moves = Points::move_centres(&mut centres, &totals.sums, &totals.weights);
-            let typical = (sum(&totals.squares) / sum(&totals.weights)).sqrt();
+            let moves = Points::move_centres(&mut centres, totals.sums.as_ref(), &totals.weights);
+            objective = sum(&totals.squares);
+            let typical = (objective / sum(&totals.weights)).sqrt();
             converged = moves.iter().all(|&moved| moved <= self.tolerance * typical);
             iterations += 1;
         }
-        let last = Totals::new(points, &centres, self.fuzziness, self.fuzziness)?;
         let widths = widths(&centres, &Totals::new(points, &centres, self.fuzziness, 1.0)?);
         options.report(1.0)?;
         Ok(FuzzyClusters {
             centres: translate(centres, 1.0, &points.origin),
             widths,
-            objective: sum(&last.squares) * points.weight_unit,
+            objective: objective * points.weight_unit,
             iterations,
             converged,
             fuzziness: self.fuzziness,
@@ -133,22 +135,24 @@ impl FuzzyClusters {
 /// Sums for each cluster, in which a row counts by its weight times a power of its membership.
 struct Totals {
     weights: Vec<f64>,
-    sums: Matrix,
+    /// Held column by column, in which order their matrix product is fastest.
+    sums: Mat<f64>,
     /// Of the squared distances to the centre.
     squares: Vec<f64>,
 }
 
 impl Totals {
     fn new(points: &Points, centres: &Matrix, fuzziness: f64, power: f64) -> Result<Self> {
-        let prepared = Centres::around(vec![0.0; centres.columns()], centres);
+        let prepared =
+            Centres::around(vec![0.0; centres.columns()], centres, &vec![1.0; centres.rows()]);
         let zeros = || Self {
             weights: vec![0.0; centres.rows()],
-            sums: Matrix::zeros(centres.rows(), centres.columns()),
+            sums: Mat::zeros(centres.rows(), centres.columns()),
             squares: vec![0.0; centres.rows()],
         };
         let sum_block = |rows: &[usize]| {
             let mut totals = zeros();
-            for tile in rows.chunks(TILE_ROWS) {
+            for tile in rows.chunks(FUZZY_TILE_ROWS) {
                 totals.add(points, tile, &prepared, fuzziness, power);
             }
             totals
@@ -156,7 +160,7 @@ impl Totals {
         let mut totals = zeros();
         sum_blocks(&Vec::from_iter(0..points.weights.len()), sum_block, |block, _| {
             add_multiple(&mut totals.weights, 1.0, &block.weights);
-            add_multiple(totals.sums.values_mut(), 1.0, block.sums.as_row_major());
+            totals.sums += &block.sums;
             add_multiple(&mut totals.squares, 1.0, &block.squares);
             Ok(())
         })?;
@@ -182,7 +186,9 @@ impl Totals {
                     let (scale, weight) =
                         (closeness(cells, fuzziness, &mut shares), points.weights[row]);
                     if power == 2.0 {
-                        self.add_row(cells, &shares, |share| weight * (scale * share).powi(2));
+                        self.add_row(cells, &shares, |share| {
+                            weight * scale * share * (scale * share)
+                        });
                     } else if power == 1.0 {
                         self.add_row(cells, &shares, |share| weight * scale * share);
                     } else {
@@ -191,7 +197,7 @@ impl Totals {
                 }
             },
         );
-        let sums = self.sums.as_faer_mut();
+        let sums = &mut self.sums;
         matmul(sums, Accum::Add, pulls.as_faer().transpose(), tile.as_faer(), 1.0, Par::Seq);
     }
 

@@ -1,6 +1,6 @@
 //! Lloyd's algorithm, which skips the rows that cannot have changed cluster.
 
-use super::nearest::Scorer;
+use super::nearest::{Assignment, Scorer};
 use super::points::Points;
 use crate::kernel::centres::translate;
 use crate::kernel::vector::{add_multiple, squared_distance, vectorised};
@@ -45,14 +45,6 @@ pub struct Clusters {
     pub converged: bool,
 }
 
-/// A row's cluster, and how much nearer its centre is than any other, at least. While that margin
-/// exceeds what the centres have moved, the row needs no search (Hamerly, 2010).
-#[derive(Clone, Copy, Default)]
-struct Assignment {
-    label: usize,
-    margin: f64,
-}
-
 /// The weighted sum and the weight of each cluster's rows.
 struct Totals {
     sums: Matrix,
@@ -89,7 +81,7 @@ impl KMeans {
             options.report(iterations as f64 / self.max_iterations as f64)?;
             let totals = assign(points, &centres, &moves, &mut assignments);
             let mut moved = centres.clone();
-            moves = Points::move_centres(&mut moved, &totals.sums, &totals.weights);
+            moves = Points::move_centres(&mut moved, totals.sums.as_faer(), &totals.weights);
             if let Some(empty) = totals.weights.iter().position(|&weight| weight == 0.0) {
                 moves[empty] = revive(points, &assignments, &mut moved, empty);
             }
@@ -106,7 +98,8 @@ impl KMeans {
     }
 }
 
-/// Gives each row its nearest centre, after each centre has moved by the given distance.
+/// Gives each row its nearest centre, after each centre has moved by the given distance. While
+/// its margin exceeds what the centres have moved, a row needs no search (Hamerly, 2010).
 fn assign(points: &Points, centres: &Matrix, moves: &[f64], rows: &mut [Assignment]) -> Totals {
     let scorer = Scorer::new(centres);
     let furthest = moves.iter().copied().fold(0.0, f64::max);
@@ -122,22 +115,15 @@ fn assign(points: &Points, centres: &Matrix, moves: &[f64], rows: &mut [Assignme
             doubtful[count] = row;
             count += usize::from(assignment.margin <= 0.0);
         }
-        for (row, found) in doubtful.iter().zip(scorer.search(&points.shifted, &doubtful[..count]))
-        {
-            let margin = found.squared[1].sqrt() - found.squared[0].sqrt();
-            block[row - first] = Assignment { label: found.centre, margin };
-        }
+        scorer.assign(&points.shifted, &doubtful[..count], first, block);
         let mut totals = zeros();
         vectorised(
             #[inline(always)]
             || {
-                for (row, &Assignment { label, .. }) in (first..).zip(&*block) {
-                    add_multiple(
-                        &mut totals.sums[label],
-                        points.weights[row],
-                        &points.shifted[row],
-                    );
-                    totals.weights[label] += points.weights[row];
+                let rows = points.shifted.iter_rows().skip(first).zip(&points.weights[first..]);
+                for ((point, &weight), &Assignment { label, .. }) in rows.zip(&*block) {
+                    add_multiple(&mut totals.sums[label], weight, point);
+                    totals.weights[label] += weight;
                 }
             },
         );

@@ -1,5 +1,6 @@
 //! The rows being clustered, and the centres that a clustering starts from.
 
+use faer::MatRef;
 use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -52,17 +53,18 @@ impl Points {
 
     /// Moves each centre that has any weight to its mean, given the weighted sums of its points.
     /// Returns how far each went.
-    pub fn move_centres(centres: &mut Matrix, sums: &Matrix, weights: &[f64]) -> Vec<f64> {
-        let shift = |((centre, sum), &weight): ((&mut [f64], &[f64]), &f64)| {
-            if weight == 0.0 {
+    pub fn move_centres(centres: &mut Matrix, sums: MatRef<f64>, weights: &[f64]) -> Vec<f64> {
+        let shift = |(cluster, centre): (usize, &mut [f64])| {
+            if weights[cluster] == 0.0 {
                 return 0.0;
             }
-            let mean: Vec<f64> = sum.iter().map(|sum| sum / weight).collect();
+            let mean: Vec<f64> =
+                sums.row(cluster).iter().map(|sum| sum / weights[cluster]).collect();
             let distance = squared_distance(centre, &mean).sqrt();
             centre.copy_from_slice(&mean);
             distance
         };
-        centres.iter_rows_mut().zip(sums.iter_rows()).zip(weights).map(shift).collect()
+        centres.iter_rows_mut().enumerate().map(shift).collect()
     }
 
     /// Greedy k-means++: draws a few rows by their squared distance from the centres so far, and

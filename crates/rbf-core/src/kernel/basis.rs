@@ -1,7 +1,5 @@
 //! The radial functions.
 
-use super::vector::decay;
-
 /// The shape of a unit, as a function of r: the distance from its centre, divided by its width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -48,43 +46,45 @@ impl Basis {
         }
     }
 
+    /// The t, at a given r², of the factor e⁻ᵗ that `value` and `slope` take as `decayed`.
+    #[inline(always)]
+    pub(crate) fn exponent(self, squared: f64) -> f64 {
+        match self {
+            Self::Gaussian => squared,
+            Self::Exponential => squared.sqrt(),
+            Self::Matern32 => (3.0 * squared).sqrt(),
+            Self::Matern52 => (5.0 * squared).sqrt(),
+            Self::Multiquadric | Self::InverseMultiquadric | Self::ThinPlate => 0.0,
+        }
+    }
+
     /// The value at a given r².
     #[inline(always)]
-    pub(crate) fn value(self, squared: f64) -> f64 {
+    pub(crate) fn value(self, squared: f64, decayed: f64) -> f64 {
         match self {
-            Self::Gaussian => decay(squared),
-            Self::Exponential => decay(squared.sqrt()),
+            Self::Gaussian | Self::Exponential => decayed,
             Self::Multiquadric => (1.0 + squared).sqrt(),
             Self::InverseMultiquadric => 1.0 / (1.0 + squared).sqrt(),
             Self::ThinPlate if squared > 0.0 => 0.5 * squared * squared.ln(),
             Self::ThinPlate => 0.0,
-            Self::Matern32 => {
-                let root = (3.0 * squared).sqrt();
-                (1.0 + root) * decay(root)
-            }
-            Self::Matern52 => {
-                let root = (5.0 * squared).sqrt();
-                (1.0 + root + 5.0 / 3.0 * squared) * decay(root)
-            }
+            Self::Matern32 => (1.0 + self.exponent(squared)) * decayed,
+            Self::Matern52 => (1.0 + self.exponent(squared) + 5.0 / 3.0 * squared) * decayed,
         }
     }
 
     /// The derivative by r, over r, at a given r². Times the offset from the centre, in widths,
     /// it is the gradient. That is taken as 0 on the exponential's peak.
     #[inline(always)]
-    pub(crate) fn slope(self, squared: f64) -> f64 {
+    pub(crate) fn slope(self, squared: f64, decayed: f64) -> f64 {
         match self {
-            Self::Gaussian => -2.0 * decay(squared),
+            Self::Gaussian => -2.0 * decayed,
             Self::Exponential | Self::ThinPlate if squared == 0.0 => 0.0,
-            Self::Exponential => -decay(squared.sqrt()) / squared.sqrt(),
+            Self::Exponential => -decayed / squared.sqrt(),
             Self::Multiquadric => 1.0 / (1.0 + squared).sqrt(),
             Self::InverseMultiquadric => -1.0 / ((1.0 + squared) * (1.0 + squared).sqrt()),
             Self::ThinPlate => squared.ln() + 1.0,
-            Self::Matern32 => -3.0 * decay((3.0 * squared).sqrt()),
-            Self::Matern52 => {
-                let root = (5.0 * squared).sqrt();
-                -5.0 / 3.0 * (1.0 + root) * decay(root)
-            }
+            Self::Matern32 => -3.0 * decayed,
+            Self::Matern52 => -5.0 / 3.0 * (1.0 + self.exponent(squared)) * decayed,
         }
     }
 }

@@ -3,7 +3,7 @@
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, Par};
 
-use super::vector::{add_multiple, at_least, dot, vectorised};
+use super::vector::{GROUP, Group, add_multiple, at_least, dot, group, vectorised};
 use crate::tiles::{fill_by_tiles, take_rows};
 use crate::{Error, Matrix, MatrixView, Result};
 
@@ -60,28 +60,62 @@ pub(crate) struct Centres {
     pub origin: Vec<f64>,
     /// One row for each centre, less the origin.
     pub shifted: Mat<f64>,
-    /// 1/width² of each centre, by which its squared distances are multiplied.
-    pub sharpness: Vec<f64>,
-    squared_norms: Vec<f64>,
+    groups: Vec<CentreGroup>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct CentreGroup {
+    squared_norms: Group,
+    /// 1/width², by which squared distances are multiplied.
+    sharpness: Group,
+}
+
+impl CentreGroup {
+    /// Each r², given a point's squared norm and its products with the centres.
+    #[inline(always)]
+    fn squared(&self, point_norm: f64, products: &Group) -> Group {
+        group(
+            #[inline(always)]
+            |i| {
+                let squared = products[i].mul_add(-2.0, point_norm + self.squared_norms[i]);
+                at_least(squared, 0.0) * self.sharpness[i]
+            },
+        )
+    }
+}
+
+#[inline(always)]
+fn padded(values: &[f64]) -> Group {
+    let mut padded = [0.0; GROUP];
+    padded[..values.len()].copy_from_slice(values);
+    padded
 }
 
 impl Centres {
+    /// Centres of width 1.
     pub fn new(centres: &Matrix) -> Self {
-        Self::around(middle(centres), centres)
+        Self::with_widths(centres, &vec![1.0; centres.rows()])
     }
 
-    pub fn around(origin: Vec<f64>, centres: &Matrix) -> Self {
+    pub fn with_widths(centres: &Matrix, widths: &[f64]) -> Self {
+        Self::around(middle(centres), centres, widths)
+    }
+
+    pub fn around(origin: Vec<f64>, centres: &Matrix, widths: &[f64]) -> Self {
         let shifted = translate(centres.clone(), -1.0, &origin);
-        Self {
-            origin,
-            sharpness: vec![1.0; centres.rows()],
-            squared_norms: shifted.iter_rows().map(|row| NORM_SHRINK * dot(row, row)).collect(),
-            shifted: shifted.as_faer().to_owned(),
-        }
+        let norms: Vec<f64> = shifted.iter_rows().map(|row| NORM_SHRINK * dot(row, row)).collect();
+        let sharpness: Vec<f64> = widths.iter().map(|width| 1.0 / (width * width)).collect();
+        let groups = (norms.chunks(GROUP).zip(sharpness.chunks(GROUP)))
+            .map(|(norms, sharpness)| CentreGroup {
+                squared_norms: padded(norms),
+                sharpness: padded(sharpness),
+            })
+            .collect();
+        Self { origin, shifted: shifted.as_faer().to_owned(), groups }
     }
 
     pub fn count(&self) -> usize {
-        self.squared_norms.len()
+        self.shifted.nrows()
     }
 
     pub fn check_rows(&self, x: MatrixView<'_>) -> Result<()> {
@@ -100,18 +134,29 @@ impl Centres {
 
     /// Fills a points × centres tile with a function of r² and of the dot product.
     #[inline(always)]
-    pub fn fill(&self, shifted_points: &Matrix, tile: &mut [f64], cell: impl Fn(f64, f64) -> f64) {
+    pub fn fill(
+        &self,
+        shifted_points: &Matrix,
+        tile: &mut [f64],
+        cells: impl Fn(Group, Group) -> Group,
+    ) {
         self.fill_products(shifted_points, tile);
         vectorised(
             #[inline(always)]
             || {
-                let centres = self.squared_norms.iter().zip(&self.sharpness);
                 let rows = tile.chunks_exact_mut(self.count());
                 for (row, point) in rows.zip(shifted_points.iter_rows()) {
                     let point_norm = NORM_SHRINK * dot(point, point);
-                    for (product, (norm, sharpness)) in row.iter_mut().zip(centres.clone()) {
-                        let squared = at_least(product.mul_add(-2.0, point_norm + norm), 0.0);
-                        *product = cell(squared * sharpness, *product);
+                    let (whole, rest) = row.as_chunks_mut::<GROUP>();
+                    for (products, centres) in whole.iter_mut().zip(&self.groups) {
+                        // Else the compiler vectorises across the groups, by slow gathers.
+                        std::hint::black_box(());
+                        *products = cells(centres.squared(point_norm, products), *products);
+                    }
+                    if let Some(centres) = self.groups.get(whole.len()) {
+                        let products = padded(rest);
+                        let last = cells(centres.squared(point_norm, &products), products);
+                        rest.copy_from_slice(&last[..rest.len()]);
                     }
                 }
             },

@@ -5,7 +5,7 @@ use faer::{Accum, MatMut, Par};
 
 use super::basis::{Basis, with_constant_basis};
 use super::centres::{Centres, copy_points};
-use super::vector::{add_multiple, sum};
+use super::vector::{Group, add_multiple, decay, group, sum};
 use crate::tiles::{fill_by_tiles, take_rows};
 use crate::{Error, Matrix, MatrixView, Result, Tiles};
 
@@ -67,8 +67,7 @@ impl Units {
         let centres = copy_points(centres.into())?;
         Error::check_length("widths", centres.rows(), widths.len())?;
         widths.iter().try_for_each(|&width| Error::check_setting("width", width, WIDTHS))?;
-        let mut prepared = Centres::new(&centres);
-        prepared.sharpness = widths.iter().map(|width| 1.0 / (width * width)).collect();
+        let prepared = Centres::with_widths(&centres, &widths);
         Ok(Self { basis, centres, widths, prepared })
     }
 
@@ -137,7 +136,10 @@ impl Units {
             shifted_points,
             tile,
             #[inline(always)]
-            move |squared, product| product.mul_add(linear, BASIS.value(squared)),
+            move |squared, products| {
+                let decayed = decay_of(BASIS, squared);
+                group(#[inline(always)] |i| products[i].mul_add(linear, BASIS.value(squared[i], decayed[i])))
+            },
         ));
     }
 
@@ -149,11 +151,18 @@ impl Units {
             shifted_points,
             pulls.values_mut(),
             #[inline(always)]
-            |squared, _| BASIS.slope(squared),
+            |squared, _| {
+                let decayed = decay_of(BASIS, squared);
+                group(#[inline(always)] |i| BASIS.slope(squared[i], decayed[i]))
+            },
         ));
+        let factors: Vec<f64> = weights
+            .iter()
+            .zip(&self.widths)
+            .map(|(weight, width)| weight / (width * width))
+            .collect();
         for row in pulls.iter_rows_mut() {
-            let factors = weights.iter().zip(&self.prepared.sharpness);
-            row.iter_mut().zip(factors).for_each(|(pull, (weight, sharp))| *pull *= weight * sharp);
+            row.iter_mut().zip(&factors).for_each(|(pull, factor)| *pull *= factor);
         }
         let gradients = MatMut::from_row_major_slice_mut(&mut *tile, rows, columns);
         matmul(gradients, Accum::Replace, pulls.as_faer(), &self.prepared.shifted, -1.0, Par::Seq);
@@ -161,6 +170,14 @@ impl Units {
             add_multiple(gradient, sum(&pulls[row]), &shifted_points[row]);
         }
     }
+}
+
+#[inline(always)]
+fn decay_of(basis: Basis, squared: Group) -> Group {
+    decay(group(
+        #[inline(always)]
+        |i| basis.exponent(squared[i]),
+    ))
 }
 
 struct UnitTiles<'a> {

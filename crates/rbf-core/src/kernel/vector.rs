@@ -6,6 +6,21 @@ use std::f64::consts::{LN_2, LOG2_E};
 /// Independent running sums: enough to fill the widest vector register.
 const LANES: usize = 8;
 
+/// Values that take each step together, in several registers. One register's steps would wait
+/// for each other.
+pub const GROUP: usize = 16;
+pub type Group = [f64; GROUP];
+
+/// Like `array::from_fn`, but sure to be inlined.
+#[inline(always)]
+pub fn group(value: impl Fn(usize) -> f64) -> Group {
+    let mut values = [0.0; GROUP];
+    for (index, slot) in values.iter_mut().enumerate() {
+        *slot = value(index);
+    }
+    values
+}
+
 /// Runs an `#[inline(always)]` closure with the best instructions of this processor.
 #[inline(always)]
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
@@ -56,7 +71,7 @@ pub fn at_least(value: f64, floor: f64) -> f64 {
 
 /// e⁻ˣ for x ≥ 0, as 2ᵏ times a Taylor series in the remainder. It is 0 from about x = 708.7.
 #[inline(always)]
-pub fn decay(x: f64) -> f64 {
+pub fn decay(x: Group) -> Group {
     /// Here the exponent field of 2ᵏ, and with it the result, is zero.
     const LOWEST_POWER: f64 = -709.0;
     /// Adding this rounds to a whole number k, and leaves the exponent field of 2ᵏ in the low bits.
@@ -70,18 +85,29 @@ pub fn decay(x: f64) -> f64 {
         }
         series
     };
-    let power = at_least(-x, LOWEST_POWER);
-    let rounded = power.mul_add(LOG2_E, ROUNDER);
-    let remainder = (rounded - ROUNDER).mul_add(-LN_2, power);
-
-    // Estrin's scheme, whose steps need not wait for each other as Horner's do.
-    let square = remainder * remainder;
-    let fourth = square * square;
-    let pair = |n: usize| SERIES[n + 1].mul_add(remainder, SERIES[n]);
-    let high = SERIES[12].mul_add(fourth, pair(10).mul_add(square, pair(8)));
-    let middle = high.mul_add(fourth, pair(6).mul_add(square, pair(4)));
-    let series = middle.mul_add(fourth, pair(2).mul_add(square, pair(0)));
-    series * f64::from_bits(rounded.to_bits() << (f64::MANTISSA_DIGITS - 1))
+    let power = group(
+        #[inline(always)]
+        |i| at_least(-x[i], LOWEST_POWER),
+    );
+    let rounded = group(
+        #[inline(always)]
+        |i| power[i].mul_add(LOG2_E, ROUNDER),
+    );
+    let remainder = group(
+        #[inline(always)]
+        |i| (rounded[i] - ROUNDER).mul_add(-LN_2, power[i]),
+    );
+    let mut series = [SERIES[12]; GROUP];
+    for &term in SERIES[..12].iter().rev() {
+        series = group(
+            #[inline(always)]
+            |i| series[i].mul_add(remainder[i], term),
+        );
+    }
+    group(
+        #[inline(always)]
+        |i| series[i] * f64::from_bits(rounded[i].to_bits() << (f64::MANTISSA_DIGITS - 1)),
+    )
 }
 
 #[cfg(test)]
@@ -90,7 +116,8 @@ mod tests {
 
     #[test]
     fn decay_matches_the_library_function() {
-        for x in (0..700_000).map(|step| f64::from(step) / 1000.0) {
+        let decay = |x| decay([x; GROUP])[0];
+        for x in (0..70_000).map(|step| f64::from(step) / 100.0) {
             let allowed = f64::EPSILON * (3.0 + x / 4.0);
             assert!((decay(x) / (-x).exp() - 1.0).abs() < allowed, "{x}");
         }

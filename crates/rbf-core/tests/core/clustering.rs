@@ -96,6 +96,17 @@ fn the_start_finds_every_one_of_many_small_far_groups() {
 }
 
 #[test]
+fn labels_are_exact_where_single_precision_is_not() {
+    let x = uniform(400, 3, 0);
+    let far_apart = |j, value: f64| if j == 0 { 1e7 * value.signum() } else { value };
+    let scaled = [1e-60, 1e-21, 1e19, 1e60].map(|unit| map_cells(&x, |_, value| value * unit));
+    for x in scaled.iter().chain([&map_cells(&x, far_apart)]) {
+        let found = KMeans::new(9).fit(x).unwrap();
+        assert_eq!(found.labels, nearest(x, &found.centres));
+    }
+}
+
+#[test]
 fn a_centre_without_rows_is_put_to_use() {
     let start = Matrix::from_row_major(vec![0.0, 1e3, 2e3], 1).ok();
     let found = KMeans { start, ..KMeans::new(3) }.fit(&[[0.0], [1.0], [5.0]]).unwrap();
