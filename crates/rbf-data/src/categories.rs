@@ -72,12 +72,17 @@ impl Categories {
     }
 
     /// Keeps all of a few levels. Of many, it pools the lone ones and the rarest.
-    pub(crate) fn into_kind(self, column: &str, notes: &mut Vec<Note>) -> InputKind {
+    pub(crate) fn into_kind(
+        self,
+        column: &str,
+        max_levels: usize,
+        notes: &mut Vec<Note>,
+    ) -> InputKind {
         let Self { levels: Levels { levels, note }, lone } = self;
         let mut kept: Vec<usize> =
             (0..levels.len()).filter(|&level| levels.len() <= FEW_LEVELS || !lone[level]).collect();
         kept.sort_by_key(|&level| Reverse(levels[level].rows));
-        kept.truncate(MAX_LEVELS);
+        kept.truncate(max_levels.min(MAX_LEVELS));
         kept.sort_unstable();
 
         notes.extend(note);

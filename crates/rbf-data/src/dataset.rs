@@ -7,7 +7,10 @@ use crate::categories::is_plain_identifier;
 use crate::input::Declared;
 use crate::levels::Levels;
 use crate::numbers::check_finite_numbers;
-use crate::{Column, Error, Input, Inputs, Note, Outcomes, Result, Roles, Schema, Table, Target};
+use crate::{
+    Column, Error, Input, Inputs, MAX_LEVELS, Note, Outcomes, Result, Roles, Schema, Table, Target,
+    Task,
+};
 
 /// Rows with known targets, as numbers, together with the schema that made them so.
 #[derive(Clone, Debug)]
@@ -27,10 +30,18 @@ impl<'a> Dataset<'a> {
         let cast = Cast::new(&table, roles)?;
         let mut notes = Vec::new();
         remove_weightless_rows(&mut table, cast.weight)?;
-        let target = Target::learn(&table.columns[cast.target], roles, &table.places, &mut notes)?;
-        let outcomes = take_outcomes(&mut table, cast.target, &target, &mut notes)?;
+        let name = |&column: &usize| table.columns[column].name.clone();
+        let target = match cast.targets.as_slice() {
+            [first, others @ ..] if !others.is_empty() => Target {
+                others: others.iter().map(name).collect(),
+                ..Target::new(name(first), roles.task.unwrap_or(Task::Regression), Vec::new())
+            },
+            only => Target::learn(&table.columns[only[0]], roles, &table.places, &mut notes)?,
+        };
+        let outcomes = take_outcomes(&mut table, &cast.targets, &target, &mut notes)?;
 
-        let inputs = learn_inputs(&table, &cast, &mut notes)?;
+        let max_levels = roles.max_levels.unwrap_or(MAX_LEVELS);
+        let inputs = learn_inputs(&table, &cast, max_levels, &mut notes)?;
         let folds = cast.fold.map(|fold| folds_of(&table, fold)).transpose()?;
         let data = Self::assemble(Schema { inputs, target }, table, outcomes, cast.weight, notes)?;
         Ok(Self { folds, weights_are_counts: roles.weights_are_counts, ..data })
@@ -43,11 +54,12 @@ impl<'a> Dataset<'a> {
         weight: Option<&str>,
     ) -> Result<Self> {
         let names = table.names()?;
-        let target = names.find(&schema.target.name)?;
+        let targets: Vec<usize> =
+            schema.target.names().map(|name| names.find(name)).collect::<Result<_>>()?;
         let weight = weight.map(|name| names.find(name)).transpose()?;
         let mut notes = Vec::new();
         remove_weightless_rows(&mut table, weight)?;
-        let outcomes = take_outcomes(&mut table, target, &schema.target, &mut notes)?;
+        let outcomes = take_outcomes(&mut table, &targets, &schema.target, &mut notes)?;
         Self::assemble(schema.clone(), table, outcomes, weight, notes)
     }
 
@@ -61,9 +73,16 @@ impl<'a> Dataset<'a> {
         schema.check()?;
         rbf_core::Error::check_length("targets", x.rows(), outcomes.rows())?;
         match (&outcomes, schema.target.classes.len()) {
-            (Outcomes::Numbers(_), 0) => {}
+            (Outcomes::Numbers(_), 0) if schema.target.others.is_empty() => {}
+            (Outcomes::Vectors(y), 0) if y.columns() > 1 => {
+                rbf_core::Error::check_length(
+                    "targets in each row",
+                    schema.target.names().count(),
+                    y.columns(),
+                )?;
+            }
             (Outcomes::Classes(labels), count) => _ = rbf_core::Classes::with_count(labels, count)?,
-            _ => return Err(Error::InvalidSchema("the target is not numeric".into())),
+            _ => return Err(Error::InvalidSchema("the target does not match its values".into())),
         }
         let weights_are_counts = matches!(weights, Weights::Counts(_));
         let weights = match weights {
@@ -155,7 +174,8 @@ impl<'a> Dataset<'a> {
 
 /// The position of the column that plays each role.
 struct Cast<'r> {
-    target: usize,
+    /// At least one.
+    targets: Vec<usize>,
     weight: Option<usize>,
     fold: Option<usize>,
     inputs: Vec<(usize, Declared<'r>)>,
@@ -176,7 +196,8 @@ impl<'r> Cast<'r> {
                 _ => Ok(position),
             }
         };
-        let target = assign(&roles.target, "the target", None)?;
+        let targets = std::iter::once(&roles.target).chain(&roles.other_targets);
+        let targets = targets.map(|it| assign(it, "the target", None)).collect::<Result<_>>()?;
         let weight = roles.weight.as_ref().map(|it| assign(it, "the weight", None)).transpose()?;
         let fold = roles.fold.as_ref().map(|it| assign(it, "the fold", None)).transpose()?;
         for (columns, role, declared) in [
@@ -191,11 +212,16 @@ impl<'r> Cast<'r> {
         }
         let declared = parts.iter().map(|part| part.map_or(Some(Declared::Nothing), |part| part.1));
         let inputs = declared.enumerate().filter_map(|(position, it)| Some((position, it?)));
-        Ok(Self { target, weight, fold, inputs: inputs.collect() })
+        Ok(Self { targets, weight, fold, inputs: inputs.collect() })
     }
 }
 
-fn learn_inputs(table: &Table<'_>, cast: &Cast<'_>, notes: &mut Vec<Note>) -> Result<Vec<Input>> {
+fn learn_inputs(
+    table: &Table<'_>,
+    cast: &Cast<'_>,
+    max_levels: usize,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Input>> {
     let (mut identifiers, mut candidates) = (Vec::new(), Vec::new());
     for &(position, declared) in &cast.inputs {
         match (&table.columns[position], declared) {
@@ -204,10 +230,10 @@ fn learn_inputs(table: &Table<'_>, cast: &Cast<'_>, notes: &mut Vec<Note>) -> Re
         }
     }
     let mut row_contents: Vec<&Column> = candidates.iter().map(|&(column, _)| column).collect();
-    row_contents.push(&table.columns[cast.target]);
+    row_contents.extend(cast.targets.iter().map(|&target| &table.columns[target]));
     let learn = |&(column, declared): &(&Column, Declared)| {
         let mut notes = Vec::new();
-        (Input::learn(column, declared, &row_contents, &mut notes), notes)
+        (Input::learn(column, declared, &row_contents, max_levels, &mut notes), notes)
     };
     let learned: Vec<_> =
         candidates.par_iter().with_min_len(table.columns_per_task()).map(learn).collect();
@@ -244,11 +270,15 @@ fn remove_weightless_rows(table: &mut Table<'_>, weight: Option<usize>) -> Resul
 /// Encodes the target, and removes the rows that have none.
 fn take_outcomes(
     table: &mut Table<'_>,
-    column: usize,
+    columns: &[usize],
     target: &Target,
     notes: &mut Vec<Note>,
 ) -> Result<Outcomes> {
-    let (outcomes, present) = target.encode(&table.columns[column], &table.places)?;
+    let columns: Vec<&Column> = columns.iter().map(|&column| &table.columns[column]).collect();
+    let (outcomes, present) = match columns.as_slice() {
+        [column] => target.encode(column, &table.places)?,
+        several => Target::encode_several(several, &table.places)?,
+    };
     if outcomes.rows() < table.rows() {
         notes.push(Note::RowsWithoutTarget { rows: table.rows() - outcomes.rows() });
         table.retain(&present);

@@ -64,13 +64,14 @@ impl Input {
         column: &Column<'_>,
         declared: Declared<'_>,
         row_contents: &[&Column<'_>],
+        max_levels: usize,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Self>> {
         let name = column.name.clone();
         let categories = || Categories::of(column, row_contents);
         let kind = match (declared, Contents::of(column)) {
             (Declared::Levels(levels), _) => InputKind::Ordered { levels: levels.to_vec() },
-            (Declared::Categorical, _) => categories().into_kind(&name, notes),
+            (Declared::Categorical, _) => categories().into_kind(&name, max_levels, notes),
             (_, Contents::Numbers) => InputKind::Number,
             (Declared::Ordered, _) => {
                 let levels = Levels::of(column);
@@ -88,7 +89,7 @@ impl Input {
                     let (column, word) = (name.clone(), word.into());
                     notes.push(Note::NumbersAsCategories { column, word });
                 }
-                categories.into_kind(&name, notes)
+                categories.into_kind(&name, max_levels, notes)
             }
         };
         Ok(Some(Self { name, kind }))

@@ -6,6 +6,8 @@
 pub struct Roles {
     /// The column to predict.
     pub target: String,
+    /// Further columns to predict, for a method that takes several. All are then numbers.
+    pub other_targets: Vec<String>,
     /// What to make of the target. By default words, or two values, mean classes.
     pub task: Option<Task>,
     /// The order of the target's classes.
@@ -24,6 +26,8 @@ pub struct Roles {
     pub levels: Vec<(String, Vec<String>)>,
     /// Inputs that must have an order: numbers, no and yes, or text that `levels` orders.
     pub ordered: Vec<String>,
+    /// The most levels that a column of categories keeps, if fewer than [`MAX_LEVELS`](crate::MAX_LEVELS).
+    pub max_levels: Option<usize>,
 }
 
 impl Roles {

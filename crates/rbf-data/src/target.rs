@@ -1,9 +1,12 @@
 //! The column to predict: numbers, or classes in a fixed order.
 
+use rbf_core::Matrix;
+
 use crate::column::{Cell, Column};
 use crate::levels::{Labels, Levels, Match};
 use crate::numbers::{Contents, check_finite_numbers};
 use crate::table::Places;
+use crate::text::Names;
 use crate::{ClassOrder, Error, Note, Result, Roles, Task};
 
 /// What a model predicts.
@@ -17,6 +20,9 @@ pub struct Target {
     /// The labels of its classes, lowest first. Regression has none.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub classes: Vec<String>,
+    /// The names of further numeric columns that are predicted with it.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+    pub others: Vec<String>,
 }
 
 /// The target of each row.
@@ -26,6 +32,8 @@ pub enum Outcomes {
     Numbers(Vec<f64>),
     /// Positions in the target's classes.
     Classes(Vec<usize>),
+    /// Finite numbers, with a column for each of several targets.
+    Vectors(Matrix),
 }
 
 impl Outcomes {
@@ -34,6 +42,7 @@ impl Outcomes {
         match self {
             Self::Numbers(numbers) => numbers.len(),
             Self::Classes(labels) => labels.len(),
+            Self::Vectors(vectors) => vectors.rows(),
         }
     }
 }
@@ -41,7 +50,17 @@ impl Outcomes {
 impl Target {
     /// A numeric target.
     pub fn number(name: impl Into<String>) -> Self {
-        Self { name: name.into(), task: Task::Regression, classes: Vec::new() }
+        Self::new(name, Task::Regression, Vec::new())
+    }
+
+    /// A target of one column.
+    pub fn new(name: impl Into<String>, task: Task, classes: Vec<String>) -> Self {
+        Self { name: name.into(), task, classes, others: Vec::new() }
+    }
+
+    /// The name of each column that is predicted.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.others)
     }
 
     pub(crate) fn learn(
@@ -55,9 +74,9 @@ impl Target {
             return Ok(Self::number(name));
         }
         match roles.class_order.clone() {
-            ClassOrder::Listed(classes) => return Ok(Self { name, task: Task::Ordinal, classes }),
+            ClassOrder::Listed(classes) => return Ok(Self::new(name, Task::Ordinal, classes)),
             ClassOrder::Unordered(classes) => {
-                return Ok(Self { name, task: Task::Classification, classes });
+                return Ok(Self::new(name, Task::Classification, classes));
             }
             ClassOrder::Natural | ClassOrder::Positive(_) => {}
         }
@@ -84,10 +103,13 @@ impl Target {
                 Match::Label(positive) if classes.len() == 2 => classes.swap(positive, 1),
                 _ => return Err(Error::Positive { column: name, label: label.clone(), classes }),
             },
+            (_, [_, _, _, ..]) if roles.task == Some(Task::Classification) => {
+                return Ok(Self::new(name, Task::Classification, classes));
+            }
             _ if levels.have_natural_order() => {}
-            _ => return Ok(Self { name, task: Task::Classification, classes }),
+            _ => return Ok(Self::new(name, Task::Classification, classes)),
         }
-        Ok(Self { name, task: Task::Ordinal, classes })
+        Ok(Self::new(name, Task::Ordinal, classes))
     }
 
     /// The outcomes of the rows that have one, and which rows those are.
@@ -112,7 +134,29 @@ impl Target {
         Ok((outcomes, present))
     }
 
+    /// Like [`encode`](Self::encode), for several numeric columns. A row needs all of them.
+    pub(crate) fn encode_several(
+        columns: &[&Column<'_>],
+        places: &Places,
+    ) -> Result<(Outcomes, Vec<bool>)> {
+        let mut present = vec![true; columns[0].cells.len()];
+        for column in columns {
+            check_finite_numbers(column, places)?;
+            present.iter_mut().zip(&*column.cells).for_each(|(row, cell)| *row &= !cell.is_nan());
+            if !present.contains(&true) {
+                return Err(Error::EmptyTarget { column: column.name.clone() });
+            }
+        }
+        let rows = (0..present.len()).filter(|&row| present[row]);
+        let cells = rows.flat_map(|row| columns.iter().map(move |column| column.cells[row]));
+        Ok((Outcomes::Vectors(Matrix::from_row_major(cells.collect(), columns.len())?), present))
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
+        Names::new(self.names().map(String::as_str))?;
+        if !self.others.is_empty() && self.task != Task::Regression {
+            return Err(Error::InvalidSchema("several targets must all be numbers".into()));
+        }
         Labels::new(&self.name, &self.classes)?;
         match (self.task, self.classes.as_slice()) {
             (Task::Regression, []) | (Task::Classification | Task::Ordinal, [_, _, ..]) => Ok(()),

@@ -35,7 +35,7 @@ fn class_order_comes_from_the_labels_and_never_from_the_rows() {
         ("02,1.0", None, Task::Ordinal, "1.0,02"),
         ("0.50,0.25", None, Task::Ordinal, "0.25,0.50"),
         ("10,9,2", Some(Task::Ordinal), Task::Ordinal, "2,9,10"),
-        ("50,10,20", Some(Task::Classification), Task::Ordinal, "10,20,50"),
+        ("50,10,20", Some(Task::Classification), Task::Classification, "10,20,50"),
         ("low,medium,high", None, Task::Classification, "high,low,medium"),
         ("mild,None,severe", None, Task::Classification, "mild,None,severe"),
     ] {

@@ -41,7 +41,7 @@ pub fn report(error: &anyhow::Error, trains: bool) -> ExitCode {
         eprintln!("hint: {hint}");
     }
     let usage = error.is::<Usage>()
-        || matches!(own, Some(Error::BothDirections { .. }))
+        || matches!(own, Some(Error::BothDirections { .. } | Error::SeveralTargets))
         || matches!(data, Some(DataError::TwoRoles { .. } | DataError::RepeatedLabel { .. }));
     ExitCode::from(if usage { BAD_USAGE } else { BAD_DATA })
 }

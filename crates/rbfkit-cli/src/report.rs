@@ -35,7 +35,9 @@ pub fn data(data: &Dataset<'_>) -> String {
         count => format!(" ({count} of text)"),
     };
     let task = match (target.task, target.classes.as_slice()) {
-        (Task::Regression, _) => format!("regression on {}", target.name),
+        (Task::Regression, _) => {
+            format!("regression on {}", abridged(&Vec::from_iter(target.names().cloned()), ", "))
+        }
         (Task::Classification, classes) => {
             format!("classification of {}: {}", target.name, abridged(classes, ", "))
         }
@@ -53,7 +55,7 @@ pub fn data(data: &Dataset<'_>) -> String {
 fn abridged(labels: &[String], separator: &str) -> String {
     match labels {
         [first, second, .., last] if labels.len() > MAX_SHOWN_CLASSES => {
-            [first, second, "…", last].join(separator) + &format!(" ({} classes)", labels.len())
+            [first, second, "…", last].join(separator) + &format!(" ({} in all)", labels.len())
         }
         _ => labels.join(separator),
     }
@@ -64,7 +66,12 @@ pub fn figures(evaluation: &Evaluation, task: Task) -> String {
     let baseline = if task == Task::Regression { "mean only" } else { "base rate" };
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(["", "model", baseline]);
-    for &Figure { metric, model, baseline } in &evaluation.figures {
+    let of_targets =
+        evaluation.by_target.iter().map(|(name, figures)| (format!("{name}: "), figures));
+    let of_all = if evaluation.by_target.is_empty() { "" } else { "mean " };
+    let rows = (of_targets.chain([(of_all.into(), &evaluation.figures)]))
+        .flat_map(|(prefix, figures)| figures.iter().map(move |figure| (prefix.clone(), figure)));
+    for (prefix, &Figure { metric, model, baseline }) in rows {
         let label = match metric {
             Metric::Auc => "AUC",
             Metric::LogLoss => "log-loss",
@@ -77,7 +84,7 @@ pub fn figures(evaluation: &Evaluation, task: Task) -> String {
         let in_target_units = task == Task::Regression && metric != Metric::RelativeError;
         let shown =
             |value: f64| if in_target_units { rounded(value) } else { format!("{value:.3}") };
-        table.add_row([format!(" {label}"), shown(model), shown(baseline)]);
+        table.add_row([format!(" {prefix}{label}"), shown(model), shown(baseline)]);
     }
     table.column_iter_mut().skip(1).for_each(|it| it.set_cell_alignment(CellAlignment::Right));
     table.trim_fmt()
@@ -94,13 +101,22 @@ fn rounded(value: f64) -> String {
     }
 }
 
-/// `rows`, each metric by name, and the same metrics under `baseline`.
+/// `rows`, each metric by name, and the same metrics under `baseline`. Each of several targets
+/// has its own under `targets`.
 pub fn figures_json(evaluation: &Evaluation) -> Value {
+    let mut object = metrics_json(&evaluation.figures);
+    object["rows"] = evaluation.rows.into();
+    for (name, figures) in &evaluation.by_target {
+        object["targets"][name] = metrics_json(figures);
+    }
+    object
+}
+
+fn metrics_json(figures: &[Figure]) -> Value {
     let by_name = |value: fn(&Figure) -> f64| -> Map<String, Value> {
-        evaluation.figures.iter().map(|it| (it.metric.name().into(), json!(value(it)))).collect()
+        figures.iter().map(|it| (it.metric.name().into(), json!(value(it)))).collect()
     };
     let mut object = Value::from(by_name(|figure| figure.model));
-    object["rows"] = evaluation.rows.into();
     object["baseline"] = by_name(|figure| figure.baseline).into();
     object
 }

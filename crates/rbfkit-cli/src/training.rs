@@ -1,9 +1,10 @@
 //! What `fit` and `cv` share: the methods, their flags, and the roles of the columns.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand, ValueEnum};
 use rbfkit::data::{ClassOrder, Dataset, Roles, Task};
-use rbfkit::{Method, Monotone};
+use rbfkit::{MAX_UNITS, Method, Monotone, Placement, Rbf};
 
 use crate::failure::Usage;
 use crate::files::DataFile;
@@ -30,13 +31,25 @@ pub enum Training<O: Trainer> {
         #[command(flatten)]
         data: DataFile,
     },
+    /// A network that tunes itself, for classes or for one or more numeric targets
+    #[command(after_help = O::example("network parts.csv --target strength,weight"))]
+    Network {
+        #[command(flatten)]
+        columns: ColumnFlags,
+        #[command(flatten)]
+        options: O,
+        #[command(flatten)]
+        method: NetworkFlags,
+        #[command(flatten)]
+        data: DataFile,
+    },
 }
 
 #[derive(Args)]
 pub struct ColumnFlags {
-    /// The column to predict
-    #[arg(long, value_name = "COLUMN")]
-    target: String,
+    /// The column to predict; `network` also takes several numeric ones, as A,B
+    #[arg(long, value_name = "COLUMN", required = true)]
+    target: Vec<String>,
     /// Of two classes, the one whose probability the directions speak of
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true, conflicts_with = "order")]
     positive: Option<String>,
@@ -87,6 +100,28 @@ pub struct MonotoneFlags {
     max_rounds: usize,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "Network options")]
+pub struct NetworkFlags {
+    /// The most units; time grows with their square
+    #[arg(long, value_name = "N", default_value_t = Rbf::default().max_units)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_UNITS as u64))]
+    max_units: usize,
+    /// Where the centres go; they are saved in the model file
+    #[arg(long, default_value = "blended")]
+    centres: CentresFlag,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum CentresFlag {
+    /// Between each chosen row and its neighbours
+    Blended,
+    /// On training rows, which the model file then holds
+    Rows,
+    /// At the means of clusters of five rows or more
+    ClusterMeans,
+}
+
 /// Everything that a command needs to train.
 pub struct Job<O> {
     pub method: Method,
@@ -97,13 +132,26 @@ pub struct Job<O> {
 
 impl<O: Trainer> Training<O> {
     pub fn into_job(self) -> Result<Job<O>> {
-        let Self::Monotone { columns, options, method, data } = self;
-        let method = Method::from(Monotone {
-            increasing: lists(&method.increasing),
-            decreasing: lists(&method.decreasing),
-            max_rounds: method.max_rounds,
-            seed: columns.seed,
-        });
+        let (method, columns, options, data) = match self {
+            Self::Monotone { columns, options, method, data } => {
+                let settings = Monotone {
+                    increasing: lists(&method.increasing),
+                    decreasing: lists(&method.decreasing),
+                    max_rounds: method.max_rounds,
+                    seed: columns.seed,
+                };
+                (Method::from(settings), columns, options, data)
+            }
+            Self::Network { columns, options, method, data } => {
+                let placement = match method.centres {
+                    CentresFlag::Blended => Placement::Blended,
+                    CentresFlag::Rows => Placement::Rows,
+                    CentresFlag::ClusterMeans => Placement::ClusterMeans,
+                };
+                let settings = Rbf { max_units: method.max_units, placement, seed: columns.seed };
+                (Method::from(settings), columns, options, data)
+            }
+        };
         Ok(Job { method, roles: columns.into_roles()?, file: data, options })
     }
 }
@@ -111,8 +159,24 @@ impl<O: Trainer> Training<O> {
 impl<O> Job<O> {
     /// Reads the data, and tells the user what was made of it.
     pub fn read(&self) -> Result<Dataset<'static>> {
-        let table = self.file.read(vec![self.roles.target.clone()])?;
-        let data = self.method.prepare(table, &self.roles).with_context(|| self.file.name())?;
+        let listed = list(&self.roles.target);
+        let table = self.file.read(listed.iter().take(1).cloned().collect())?;
+        // A column's name may hold a comma itself.
+        let mut roles = self.roles.clone();
+        let is_one_name = table.columns().iter().any(|column| column.name() == roles.target);
+        if let [first, others @ ..] = listed.as_slice()
+            && !is_one_name
+        {
+            roles.target.clone_from(first);
+            roles.other_targets.splice(..0, others.iter().cloned());
+        }
+        let has_classes = roles.class_order != ClassOrder::Natural
+            || roles.task.is_some_and(|task| task != Task::Regression);
+        ensure!(
+            roles.other_targets.is_empty() || !has_classes,
+            Usage("several targets must all be numbers".into())
+        );
+        let data = self.method.prepare(table, &roles).with_context(|| self.file.name())?;
         data.notes().iter().for_each(report::note);
         Ok(data)
     }
@@ -141,7 +205,8 @@ impl ColumnFlags {
             ignore: lists(&self.ignore),
             categorical: lists(&self.categorical),
             levels: self.levels,
-            ..Roles::new(self.target)
+            other_targets: lists(&self.target[1..]),
+            ..Roles::new(&self.target[0])
         })
     }
 }

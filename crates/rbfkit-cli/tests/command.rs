@@ -241,3 +241,31 @@ fn a_reader_that_stops_early_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
 }
+
+#[test]
+fn the_plain_network_takes_unordered_words_with_gaps() {
+    let folder = Folder::new();
+    let flags = "network hepatitis.csv --target outcome --max-units 40";
+    assert!(folder.run(&format!("fit {flags} --out model.json")).contains("Basis: "));
+    assert!(folder.run("predict model.json hepatitis.csv").starts_with("prediction,p_died,p_"));
+    assert!(folder.json(&format!("cv {flags} --json"))["auc"].as_f64().unwrap() > 0.75);
+
+    let cars = folder.json("cv network car.csv --target acceptability --max-units 100 --json");
+    assert!(cars["accuracy"].as_f64().unwrap() > 0.85 && cars.get("mae").is_none(), "{cars}");
+}
+
+#[test]
+fn the_plain_network_predicts_and_scores_several_targets() {
+    let folder = Folder::new();
+    let rows = (0..60).map(|x| format!("{x},{},{}\n", 2 * x, x * x));
+    folder.write("data.csv", &format!("x,double,\"square, m\"\n{}", rows.collect::<String>()));
+    folder.run("fit network data.csv --target double,\"square,_m\" --out model.json");
+    let predictions = folder.run("predict model.json data.csv");
+    assert!(predictions.starts_with("prediction_double,\"prediction_square, m\"\n"));
+    let scores = folder.json("score model.json data.csv --json");
+    assert!(scores["targets"]["square, m"]["relative_error"].as_f64().unwrap() < 0.01);
+
+    folder.fails("cv monotone data.csv --target double,x", 2, "takes one target");
+    folder.fails("cv network data.csv --target double,x --task ordinal", 2, "must all be numbers");
+    folder.fails("cv network data.csv --target double,double", 1, "double");
+}

@@ -1,11 +1,14 @@
 //! The arrays that `_data.py` prepares, borrowed as the `rbfkit` crate's types.
 
-use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{
+    IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2,
+    PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 use rbfkit::data::{
     ClassOrder, Column, Dataset, Input, Inputs, Outcomes, Roles, Schema, Table, Target, Task,
 };
-use rbfkit::{MatrixView, Method, Weights};
+use rbfkit::{Matrix, MatrixView, Method, Weights};
 
 use crate::error::exception;
 
@@ -29,16 +32,35 @@ pub enum Borrowed<'a> {
     Columns(Vec<Column<'a>>),
 }
 
+/// Borrows an array that is contiguous in either order.
+pub fn view<'a>(x: &'a PyReadonlyArray2<'_, f64>) -> PyResult<MatrixView<'a>> {
+    let view = match x.is_c_contiguous() {
+        true => MatrixView::from_row_major(x.as_slice()?, x.shape()[1]),
+        false => MatrixView::from_column_major(x.as_slice()?, x.shape()[1]),
+    };
+    view.map_err(exception)
+}
+
+/// Copies an array.
+pub fn matrix(x: &PyReadonlyArray2<'_, f64>) -> PyResult<Matrix> {
+    Matrix::from_row_major(x.as_array().iter().copied().collect(), x.shape()[1]).map_err(exception)
+}
+
+/// Hands a matrix over without copying it.
+pub fn array(py: Python<'_>, matrix: Matrix) -> PyResult<Bound<'_, PyArray2<f64>>> {
+    let shape = [matrix.rows(), matrix.columns()];
+    matrix.into_row_major().into_pyarray(py).reshape(shape)
+}
+
+/// Positions, in the type that NumPy indexes by.
+pub fn indices(py: Python<'_>, positions: Vec<usize>) -> Bound<'_, PyArray1<isize>> {
+    Vec::from_iter(positions.into_iter().map(usize::cast_signed)).into_pyarray(py)
+}
+
 impl Features<'_> {
     pub fn borrow(&self) -> PyResult<Borrowed<'_>> {
         match self {
-            Self::Matrix(x) => {
-                let view = match x.is_c_contiguous() {
-                    true => MatrixView::from_row_major(x.as_slice()?, x.shape()[1]),
-                    false => MatrixView::from_column_major(x.as_slice()?, x.shape()[1]),
-                };
-                view.map(Borrowed::Matrix).map_err(|error| exception(error.into()))
-            }
+            Self::Matrix(x) => view(x).map(Borrowed::Matrix),
             Self::Columns(columns) => {
                 let columns = columns.iter().map(|(name, cells)| cells.column(name));
                 columns.collect::<PyResult<_>>().map(Borrowed::Columns)
@@ -69,6 +91,12 @@ impl<'a> Borrowed<'a> {
     }
 }
 
+#[derive(FromPyObject)]
+enum Answers<'py> {
+    One(Cells<'py>),
+    Several(PyReadonlyArray2<'py, f64>),
+}
+
 /// Everything that a fit learns from.
 #[derive(FromPyObject)]
 pub struct Examples<'py> {
@@ -76,8 +104,9 @@ pub struct Examples<'py> {
     names: Vec<String>,
     categorical: Vec<String>,
     levels: Vec<(String, Vec<String>)>,
-    target_name: String,
-    target: Cells<'py>,
+    /// One name, or one for each column of several numeric targets.
+    target_names: Vec<String>,
+    target: Answers<'py>,
     /// Whether the target's labels come lowest first.
     ordered: bool,
     weights: Option<PyReadonlyArray1<'py, f64>>,
@@ -98,6 +127,7 @@ impl Examples<'_> {
             weights_are_counts: self.weights_are_counts,
             categorical: self.categorical.clone(),
             levels: self.levels.clone(),
+            other_targets: target.others.clone(),
             ..Roles::new(&target.name)
         };
         let names = &self.names;
@@ -119,15 +149,17 @@ impl Examples<'_> {
     }
 
     fn target(&self) -> PyResult<(Target, Outcomes)> {
-        let name = self.target_name.clone();
+        let (name, others) = (&self.target_names[0], self.target_names[1..].to_vec());
         Ok(match &self.target {
-            Cells::Numbers(y) => (Target::number(name), Outcomes::Numbers(y.as_slice()?.to_vec())),
-            Cells::Coded(labels, codes) => {
+            Answers::Several(y) => {
+                (Target { others, ..Target::number(name) }, Outcomes::Vectors(matrix(y)?))
+            }
+            Answers::One(Cells::Numbers(y)) => {
+                (Target::number(name), Outcomes::Numbers(y.as_slice()?.to_vec()))
+            }
+            Answers::One(Cells::Coded(labels, codes)) => {
                 let task = if self.ordered { Task::Ordinal } else { Task::Classification };
-                (
-                    Target { name, task, classes: labels.clone() },
-                    Outcomes::Classes(positions(codes)?),
-                )
+                (Target::new(name, task, labels.clone()), Outcomes::Classes(positions(codes)?))
             }
         })
     }
@@ -143,7 +175,9 @@ fn with_target<'a>(
 ) -> rbfkit::Result<(Table<'a>, Roles)> {
     if let Some(weights) = weights {
         let mut name = String::from("sample_weight");
-        while name == target.name || columns.iter().any(|column| column.name() == name) {
+        while target.names().any(|it| *it == name)
+            || columns.iter().any(|column| column.name() == name)
+        {
             name.push('_');
         }
         columns.push(Column::from_numbers(&name, weights));
@@ -154,9 +188,16 @@ fn with_target<'a>(
         Task::Classification => ClassOrder::Unordered(target.classes.clone()),
         Task::Regression => ClassOrder::Natural,
     };
-    columns.push(match outcomes {
-        Outcomes::Numbers(y) => Column::from_numbers(target.name, y),
-        Outcomes::Classes(codes) => Column::from_labels(target.name, target.classes, &codes),
-    });
+    match outcomes {
+        Outcomes::Numbers(y) => columns.push(Column::from_numbers(target.name, y)),
+        Outcomes::Classes(codes) => {
+            columns.push(Column::from_labels(target.name, target.classes, &codes));
+        }
+        Outcomes::Vectors(y) => {
+            columns.extend(target.names().enumerate().map(|(position, name)| {
+                Column::from_numbers(name, Vec::from_iter(y.iter_rows().map(|row| row[position])))
+            }));
+        }
+    }
     Ok((Table::new(columns)?, roles))
 }

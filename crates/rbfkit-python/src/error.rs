@@ -25,7 +25,8 @@ pub fn warn(py: Python<'_>, notes: &[Note]) -> PyResult<()> {
 }
 
 /// A `ValueError` that also names the parameter that would help.
-pub fn exception(error: Error) -> PyErr {
+pub fn exception(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
     let hint = match &error {
         Error::UnorderedClasses { .. } => {
             "; list them from lowest to highest in class_order, or make y an ordered categorical"

@@ -7,12 +7,13 @@ use pyo3::prelude::*;
 use rbfkit::Method;
 use rbfkit::data::{InputKind, Inputs, Outcomes};
 
-use crate::data::{Borrowed, Examples, Features};
+use crate::data::{Borrowed, Examples, Features, array, indices};
 use crate::error::{exception, file_exception, warn};
 use crate::threads;
 
-/// So few cells are predicted sooner than another thread wakes, and no crate splits them.
+/// So few cells and rows are predicted sooner than another thread wakes, and no crate splits them.
 const INLINE_CELLS: usize = 1 << 10;
+const INLINE_ROWS: usize = 1 << 7;
 
 #[pyclass(frozen, module = "rbfkit._native")]
 pub struct Model(rbfkit::Model);
@@ -27,7 +28,7 @@ impl Model {
         let prepare = examples.preparation(method)?;
         let fitted = threads::run_interruptibly(py, threads, |observer| {
             let data = prepare()?;
-            Ok((method.fit_with(&data, Some(observer))?, data.notes().to_vec()))
+            Ok::<_, rbfkit::Error>((method.fit_with(&data, Some(observer))?, data.notes().to_vec()))
         })?;
         let (model, notes) = fitted.map_err(exception)?;
         warn(py, &notes)?;
@@ -42,11 +43,10 @@ impl Model {
         predict: fn(&rbfkit::Model, &Inputs<'_>) -> rbfkit::Result<T>,
     ) -> PyResult<T> {
         let features = features.borrow()?;
-        let inline =
-            matches!(features, Borrowed::Matrix(x) if x.rows() * x.columns() <= INLINE_CELLS);
+        let inline = matches!(features, Borrowed::Matrix(x) if x.rows() <= INLINE_ROWS && x.rows() * x.columns() <= INLINE_CELLS);
         let work = || {
             let inputs = features.encode(self.0.schema())?;
-            Ok((predict(&self.0, &inputs)?, inputs.notes().to_vec()))
+            Ok::<_, rbfkit::Error>((predict(&self.0, &inputs)?, inputs.notes().to_vec()))
         };
         let outcome = if inline { work() } else { threads::run(py, threads, work)? };
         let (predictions, notes) = outcome.map_err(exception)?;
@@ -85,10 +85,8 @@ impl Model {
     ) -> PyResult<Bound<'py, PyAny>> {
         Ok(match self.apply(py, &features, threads, rbfkit::Model::predict)? {
             Outcomes::Numbers(numbers) => numbers.into_pyarray(py).into_any(),
-            Outcomes::Classes(labels) => {
-                let indices: Vec<isize> = labels.into_iter().map(usize::cast_signed).collect();
-                indices.into_pyarray(py).into_any()
-            }
+            Outcomes::Classes(labels) => indices(py, labels).into_any(),
+            Outcomes::Vectors(vectors) => array(py, vectors)?.into_any(),
         })
     }
 
@@ -149,6 +147,12 @@ impl Model {
     #[getter]
     fn flattened(&self) -> Vec<String> {
         self.0.flattened_columns()
+    }
+
+    /// The name of a plain network's basis. Other models have none.
+    #[getter]
+    fn basis(&self) -> Option<&'static str> {
+        self.0.radial_units().map(|units| units.basis().name())
     }
 
     #[getter]

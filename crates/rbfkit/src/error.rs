@@ -22,6 +22,10 @@ pub enum Error {
     #[error("the order of the classes in column {column:?} is not known: {}", Listed(classes))]
     UnorderedClasses { column: String, classes: Vec<String> },
 
+    /// The method predicts one column.
+    #[error("this method takes one target; the plain network takes several")]
+    SeveralTargets,
+
     /// A column was given both directions.
     #[error("column {column:?} cannot be both increasing and decreasing")]
     BothDirections { column: String },

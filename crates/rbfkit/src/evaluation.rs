@@ -1,7 +1,7 @@
 //! How well a model predicts, beside how well the base rate does.
 
 use rbf_core::{Probabilities, Weights, metrics};
-use rbf_data::{Dataset, Inputs, Outcomes};
+use rbf_data::{Dataset, Inputs, Outcomes, Target, Task};
 
 use crate::{Error, Model, Result};
 
@@ -53,8 +53,11 @@ pub struct Figure {
 pub struct Evaluation {
     /// How many rows.
     pub rows: usize,
-    /// The metrics that suit the task and are defined on those rows.
+    /// The metrics that suit the task and are defined on those rows. Of several targets, whose
+    /// units differ, it holds only their mean relative error.
     pub figures: Vec<Figure>,
+    /// If there are several targets, the name and the figures of each.
+    pub by_target: Vec<(String, Vec<Figure>)>,
 }
 
 impl Model {
@@ -82,7 +85,7 @@ pub(crate) fn row_weights(data: &Dataset<'_>) -> Vec<f64> {
 /// What was predicted for some rows.
 #[derive(Clone, Default)]
 pub(crate) struct Forecast {
-    /// A number, or a class's position, per row.
+    /// For one row after another: a number for each target, or a class's position.
     values: Vec<f64>,
     /// For classes, the probabilities of one row after another.
     probabilities: Vec<f64>,
@@ -92,6 +95,7 @@ impl Forecast {
     pub(crate) fn of(model: &Model, inputs: &Inputs<'_>) -> Result<Self> {
         Ok(match model.predict(inputs)? {
             Outcomes::Numbers(values) => Self { values, probabilities: Vec::new() },
+            Outcomes::Vectors(y) => Self { values: y.into_row_major(), probabilities: Vec::new() },
             Outcomes::Classes(labels) => Self {
                 values: labels.into_iter().map(|label| label as f64).collect(),
                 probabilities: model.probabilities(inputs)?.into_row_major(),
@@ -109,6 +113,13 @@ impl Forecast {
                 let mean = shares.zip(y).map(|(share, y)| share * y).sum();
                 Self { values: vec![mean; rows], probabilities: Vec::new() }
             }
+            Outcomes::Vectors(y) => {
+                let mean = |target| {
+                    shares.clone().zip(y.iter_rows()).map(|(share, y)| share * y[target]).sum()
+                };
+                let means: Vec<f64> = (0..y.columns()).map(|target: usize| mean(target)).collect();
+                Self { values: means.repeat(rows), probabilities: Vec::new() }
+            }
             Outcomes::Classes(labels) => {
                 let mut rates = vec![0.0; data.schema().target.classes.len()];
                 shares.zip(labels).for_each(|(share, &label)| rates[label] += share);
@@ -124,29 +135,33 @@ impl Forecast {
         self.probabilities.extend(other.probabilities);
     }
 
-    /// Each metric that suits the task; NaN where it is undefined.
+    /// Each metric that suits the task, for one of the targets; NaN where it is undefined.
     fn measure(
         &self,
         truth: &[f64],
-        classes: usize,
+        (target, position): (&Target, usize),
         weights: &[f64],
     ) -> Result<Vec<(Metric, f64)>> {
-        let weights = Some(weights);
-        let mae = (Metric::Mae, metrics::mean_absolute_error(truth, &self.values, weights)?);
+        let (weights, classes) = (Some(weights), target.classes.len());
+        let values: Vec<f64> =
+            self.values.iter().copied().skip(position).step_by(target.names().count()).collect();
+        let mae = (Metric::Mae, metrics::mean_absolute_error(truth, &values, weights)?);
         if classes == 0 {
-            let rmse = metrics::root_mean_squared_error(truth, &self.values, weights)?;
-            let relative = metrics::relative_error(truth, &self.values, weights)?;
+            let rmse = metrics::root_mean_squared_error(truth, &values, weights)?;
+            let relative = metrics::relative_error(truth, &values, weights)?;
             return Ok(vec![(Metric::Rmse, rmse), mae, (Metric::RelativeError, relative)]);
         }
         let labels = |values: &[f64]| values.iter().map(|&it| it as usize).collect::<Vec<_>>();
-        let (truth, predicted) = (labels(truth), labels(&self.values));
+        let (truth, predicted) = (labels(truth), labels(&values));
         let probabilities = Probabilities::from_row_major(self.probabilities.clone(), classes)?;
         let ranking = if classes == 2 {
             let positive: Vec<bool> = truth.iter().map(|&label| label == 1).collect();
             let scores: Vec<f64> = probabilities.rows().map(|row| row[1]).collect();
             (Metric::Auc, metrics::auc(&positive, &scores, weights).unwrap_or(f64::NAN))
-        } else {
+        } else if target.task == Task::Ordinal {
             mae
+        } else {
+            (Metric::Mae, f64::NAN)
         };
         Ok(vec![
             (Metric::Accuracy, metrics::accuracy(&truth, &predicted, weights)?),
@@ -173,24 +188,43 @@ impl Trial {
     }
 
     pub(crate) fn evaluate(&self, data: &Dataset<'_>) -> Result<Evaluation> {
+        let (rows, target) = (self.rows.len(), &data.schema().target);
+        if target.others.is_empty() {
+            return Ok(Evaluation { rows, figures: self.figures(data, 0)?, by_target: Vec::new() });
+        }
+        let named =
+            |(position, name): (usize, &String)| Ok((name.clone(), self.figures(data, position)?));
+        let by_target: Vec<(String, Vec<Figure>)> =
+            target.names().enumerate().map(named).collect::<Result<_>>()?;
+        let metric = Metric::RelativeError;
+        let errors =
+            by_target.iter().flat_map(|(_, figures)| figures).filter(|it| it.metric == metric);
+        let count = errors.clone().count();
+        let mean = |of: fn(&Figure) -> f64| errors.clone().map(of).sum::<f64>() / count as f64;
+        let mean = Figure { metric, model: mean(|it| it.model), baseline: mean(|it| it.baseline) };
+        Ok(Evaluation { rows, figures: Vec::from_iter((count > 0).then_some(mean)), by_target })
+    }
+
+    /// The figures of the target at some position.
+    fn figures(&self, data: &Dataset<'_>, position: usize) -> Result<Vec<Figure>> {
         /// A constant ranks nothing; pooling the base rates of several folds would suggest it does.
         const CHANCE_AUC: f64 = 0.5;
         let truth = |&row: &usize| match data.outcomes() {
             Outcomes::Numbers(numbers) => numbers[row],
             Outcomes::Classes(labels) => labels[row] as f64,
+            Outcomes::Vectors(vectors) => vectors[row][position],
         };
         let truth: Vec<f64> = self.rows.iter().map(truth).collect();
         let all_weights = row_weights(data);
         let weights: Vec<f64> = self.rows.iter().map(|&row| all_weights[row]).collect();
-        let classes = data.schema().target.classes.len();
+        let target = (&data.schema().target, position);
 
-        let model = self.model.measure(&truth, classes, &weights)?;
-        let baseline = self.baseline.measure(&truth, classes, &weights)?;
+        let model = self.model.measure(&truth, target, &weights)?;
+        let baseline = self.baseline.measure(&truth, target, &weights)?;
         let figures = model.into_iter().zip(baseline).map(|((metric, model), (_, baseline))| {
             let baseline = if metric == Metric::Auc { CHANCE_AUC } else { baseline };
             Figure { metric, model, baseline }
         });
-        let figures = figures.filter(|figure| figure.model.is_finite()).collect();
-        Ok(Evaluation { rows: self.rows.len(), figures })
+        Ok(figures.filter(|figure| figure.model.is_finite()).collect())
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod atomic;
+mod encoding;
 mod error;
 mod evaluation;
 mod file;
@@ -8,6 +9,7 @@ mod guarantee;
 mod method;
 mod model;
 mod monotone;
+mod network;
 pub mod qp;
 mod validation;
 
@@ -19,6 +21,10 @@ pub use guarantee::{Constraint, Direction, Guarantee};
 pub use method::Method;
 pub use model::Model;
 pub use monotone::Monotone;
-pub use rbf_core::{Error as MethodError, MatrixView, Observer, Probabilities, Weights};
+pub use rbf_core::ridge::MAX_UNITS;
+pub use rbf_core::{
+    Basis, Error as MethodError, FitOptions, Matrix, MatrixView, Observer, Placement,
+    Probabilities, Rbf, Units, Weights, cluster,
+};
 pub use rbf_data as data;
 pub use validation::{Split, Validation};

@@ -1,9 +1,9 @@
 //! The ways to fit a model. A new method is a variant here, and a module that adapts its crate.
 
-use rbf_core::{FitOptions, Observer};
-use rbf_data::{Dataset, Roles, Table};
+use rbf_core::{FitOptions, Observer, Rbf};
+use rbf_data::{Dataset, Roles, Table, Task};
 
-use crate::{Model, Monotone, Result};
+use crate::{Model, Monotone, Result, encoding, network};
 
 /// A way to fit a model, with its settings.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ use crate::{Model, Monotone, Result};
 pub enum Method {
     /// A network that never falls, or never rises, in the columns named.
     Monotone(Monotone),
+    /// The plain network, which tunes itself, for classes or for one or more numbers.
+    Network(Rbf),
 }
 
 impl Method {
@@ -18,7 +20,16 @@ impl Method {
     pub fn prepare<'a>(&self, table: Table<'a>, roles: &Roles) -> Result<Dataset<'a>> {
         let mut roles = roles.clone();
         match self {
-            Self::Monotone(settings) => roles.ordered.extend(settings.constrained().cloned()),
+            Self::Monotone(settings) => {
+                roles.ordered.extend(settings.constrained().cloned());
+                // Classes that have a natural order keep it, as a direction needs one.
+                if roles.task == Some(Task::Classification) {
+                    roles.task = Some(Task::Ordinal);
+                }
+            }
+            Self::Network(_) => {
+                roles.max_levels = roles.max_levels.or(Some(encoding::max_levels(table.rows())));
+            }
         }
         Ok(Dataset::from_table(table, &roles)?)
     }
@@ -40,6 +51,7 @@ impl Method {
     ) -> Result<Model> {
         let fitted = match self {
             Self::Monotone(settings) => settings.fit(data, options)?,
+            Self::Network(settings) => network::fit(settings, data, options)?,
         };
         Ok(Model { schema: data.schema().clone(), fitted })
     }
@@ -47,7 +59,14 @@ impl Method {
     pub(crate) fn seed(&self) -> u64 {
         match self {
             Self::Monotone(settings) => settings.seed,
+            Self::Network(settings) => settings.seed,
         }
+    }
+}
+
+impl From<Rbf> for Method {
+    fn from(settings: Rbf) -> Self {
+        Self::Network(settings)
     }
 }
 

@@ -40,15 +40,16 @@ impl Monotone {
         }
         let effects = self.effects(data.schema())?;
         let settings = mono_rbf::Monotone { effects, max_rounds: self.max_rounds, seed: self.seed };
-        let fitted = data.inputs().with_view(|x| match data.outcomes() {
-            Outcomes::Numbers(y) => {
+        let fitted = match data.outcomes() {
+            Outcomes::Numbers(y) => data.inputs().with_view(|x| {
                 settings.fit_with(x, y.as_slice(), options).map(Fitted::MonotoneRegressor)
-            }
-            Outcomes::Classes(labels) => {
+            }),
+            Outcomes::Classes(labels) => data.inputs().with_view(|x| {
                 let y = Classes::with_count(labels, target.classes.len())?;
                 settings.fit_with(x, y, options).map(Fitted::MonotoneClassifier)
-            }
-        });
+            }),
+            Outcomes::Vectors(_) => return Err(Error::SeveralTargets),
+        };
         Ok(fitted.map_err(|error| data.locate(error))?)
     }
 

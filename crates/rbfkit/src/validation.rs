@@ -120,6 +120,9 @@ impl Plan {
         let strata = match data.outcomes() {
             Outcomes::Numbers(numbers) => &folds::numeric_strata(numbers),
             Outcomes::Classes(labels) => labels,
+            Outcomes::Vectors(y) => {
+                &folds::numeric_strata(&Vec::from_iter(y.iter_rows().map(|row| row[0])))
+            }
         };
         let groups = data.inputs().with_view(|x| folds::copy_groups(x, strata))?;
         let fold_of_row = folds::stratified(strata, Some(&groups), count, seed)?;

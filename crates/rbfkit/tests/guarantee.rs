@@ -26,6 +26,7 @@ fn risks(model: &Model, rows: &[(f64, &str)], town: &str) -> Vec<Vec<f64>> {
     let inputs = model.schema().encode(table.unwrap()).unwrap();
     match model.predict(&inputs).unwrap() {
         Outcomes::Numbers(numbers) => numbers.into_iter().map(|number| vec![number]).collect(),
+        Outcomes::Vectors(_) => unreachable!("there is one target"),
         Outcomes::Classes(labels) => (model.probabilities(&inputs).unwrap().rows().zip(labels))
             .map(|(row, label)| {
                 (1..row.len())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rbfkit::data::{Dataset, Error as DataError, Listed};
-use rbfkit::{Error, Method, MethodError, Model, Split};
+use rbfkit::{Error, Method, MethodError, Model, Placement, Rbf, Split};
 
 use crate::progress::Progress;
 use crate::report::{self, counted};
@@ -33,7 +33,11 @@ pub fn run(job: Job<Options>) -> Result<()> {
     let model = job.method.fit_with(&data, Some(&Progress::new("Fitting")));
     let model = model.with_context(|| job.file.name())?;
 
-    let mut sections = vec![report::data(&data), guarantee(&model)];
+    let about = match &job.method {
+        Method::Network(settings) => network(&model, settings),
+        _ => guarantee(&model),
+    };
+    let mut sections = vec![report::data(&data), about];
     if !no_validation {
         sections.push(held_out(&job.method, &data).with_context(|| job.file.name())?);
     }
@@ -41,6 +45,15 @@ pub fn run(job: Job<Options>) -> Result<()> {
     report::print(sections.join("\n\n"))?;
     eprintln!("\nSaved a network of {} to {}", counted(model.unit_count(), "unit"), out.display());
     Ok(())
+}
+
+fn network(model: &Model, settings: &Rbf) -> String {
+    let basis = model.radial_units().map_or("", |units| units.basis().name());
+    let exposure = match settings.placement {
+        Placement::Rows => "\nThe centres are training rows, which the model file therefore holds.",
+        _ => "",
+    };
+    format!("Basis: {basis}, chosen by leave-one-out error{exposure}")
 }
 
 fn guarantee(model: &Model) -> String {

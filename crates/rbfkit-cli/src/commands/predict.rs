@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
-use rbfkit::data::Outcomes;
+use rbfkit::data::{Outcomes, Target};
 use rbfkit::{Model, Probabilities};
 
 use crate::files::{DataFile, ModelFile};
@@ -54,7 +54,7 @@ pub fn run(Options { model, file, out }: &Options) -> Result<()> {
 }
 
 struct Predictions<'a> {
-    classes: &'a [String],
+    target: &'a Target,
     outcomes: Outcomes,
     probabilities: Option<Probabilities>,
 }
@@ -63,17 +63,23 @@ impl<'a> Predictions<'a> {
     fn of(model: &'a Model, table: rbfkit::data::Table<'_>) -> rbfkit::Result<Self> {
         let inputs = model.schema().encode(table)?;
         inputs.notes().iter().for_each(report::note);
-        let classes = model.schema().target.classes.as_slice();
+        let target = &model.schema().target;
         let probabilities =
-            (!classes.is_empty()).then(|| model.probabilities(&inputs)).transpose()?;
-        Ok(Self { classes, outcomes: model.predict(&inputs)?, probabilities })
+            (!target.classes.is_empty()).then(|| model.probabilities(&inputs)).transpose()?;
+        Ok(Self { target, outcomes: model.predict(&inputs)?, probabilities })
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let header =
-            self.classes.iter().map(|class| format!(",{}", text_cell(&format!("p_{class}"))));
-        writeln!(out, "prediction{}", header.collect::<String>())?;
-        let labels: Vec<String> = self.classes.iter().map(|class| text_cell(class)).collect();
+        let mut header = match self.outcomes {
+            Outcomes::Vectors(_) => {
+                self.target.names().map(|it| format!("prediction_{it}")).collect()
+            }
+            _ => vec!["prediction".to_owned()],
+        };
+        header.extend(self.target.classes.iter().map(|class| format!("p_{class}")));
+        writeln!(out, "{}", Vec::from_iter(header.iter().map(|it| text_cell(it))).join(","))?;
+        let labels: Vec<String> =
+            self.target.classes.iter().map(|class| text_cell(class)).collect();
         for batch in spans(0..self.outcomes.rows(), BATCH_ROWS) {
             let blocks =
                 spans(batch, BLOCK_ROWS).into_par_iter().map(|rows| self.lines(rows, &labels));
@@ -88,13 +94,15 @@ impl<'a> Predictions<'a> {
     fn lines(&self, rows: Range<usize>, labels: &[String]) -> String {
         let (mut text, mut digits) = (String::new(), zmij::Buffer::new());
         for row in rows {
-            text += match &self.outcomes {
-                Outcomes::Numbers(numbers) => digits.format(numbers[row]),
-                Outcomes::Classes(classes) => &labels[classes[row]],
+            let (first, rest) = match &self.outcomes {
+                Outcomes::Numbers(numbers) => (digits.format(numbers[row]), &[][..]),
+                Outcomes::Classes(classes) => (labels[classes[row]].as_str(), &[][..]),
+                Outcomes::Vectors(vectors) => (digits.format(vectors[row][0]), &vectors[row][1..]),
             };
-            for &probability in self.probabilities.iter().flat_map(|all| &all[row]) {
+            text += first;
+            for &number in rest.iter().chain(self.probabilities.iter().flat_map(|all| &all[row])) {
                 text.push(',');
-                text += digits.format(probability);
+                text += digits.format(number);
             }
             text.push('\n');
         }

@@ -26,7 +26,7 @@ class Examples(NamedTuple):
     names: list[str]
     categorical: list[str]
     levels: list[tuple[str, list[str]]]
-    target_name: str
+    target_names: list[str]
     target: Cells
     ordered: bool
     weights: Numbers | None
@@ -95,9 +95,9 @@ class Estimator(BaseEstimator):
                     categorical.append(name)
 
         values = table.values
-        target_name = target.name
-        while target_name in names:
-            target_name += "_"
+        target_names = target.names
+        while not set(names).isdisjoint(target_names):
+            target_names = [f"{name}_" for name in target_names]
         if weights is None and self.weights_are_counts:
             weights = 1.0
         return Examples(
@@ -105,7 +105,7 @@ class Estimator(BaseEstimator):
             names,
             categorical,
             levels,
-            target_name,
+            target_names,
             target.cells,
             target.ordered,
             None if weights is None else _targets.weights(weights, rows),
@@ -136,18 +136,25 @@ class Estimator(BaseEstimator):
         return table.values
 
     def _threads(self) -> int:
-        """Return the size of the thread pool, where 0 stands for the default."""
-        n_jobs = self.n_jobs
-        if n_jobs is None or n_jobs == -1:
-            return 0
-        if not isinstance(n_jobs, (int, np.integer)) or n_jobs == 0:
-            raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
-        return min(n_jobs, CORES) if n_jobs > 0 else max(CORES + 1 + n_jobs, 1)
+        return threads(self.n_jobs)
 
     def _seed(self) -> int:
-        if isinstance(self.random_state, np.random.RandomState):
-            return int(self.random_state.randint(MAX_SEED, dtype=np.int64))
-        return whole_number("random_state", 0 if self.random_state is None else self.random_state)
+        return seed(self.random_state)
+
+
+def threads(n_jobs: int | None) -> int:
+    """Return the size of the thread pool, where 0 stands for the default."""
+    if n_jobs is None or n_jobs == -1:
+        return 0
+    if not isinstance(n_jobs, (int, np.integer)) or n_jobs == 0:
+        raise ValueError(f"n_jobs must be None or a whole number other than 0, not {n_jobs!r}")
+    return min(n_jobs, CORES) if n_jobs > 0 else max(CORES + 1 + n_jobs, 1)
+
+
+def seed(random_state: int | np.random.RandomState | None) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(MAX_SEED, dtype=np.int64))
+    return whole_number("random_state", 0 if random_state is None else random_state)
 
 
 def whole_number(parameter: str, value: object) -> int:

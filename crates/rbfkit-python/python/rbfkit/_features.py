@@ -49,6 +49,14 @@ def is_plain_matrix(X: Any) -> bool:
     return flags.aligned and (flags.c_contiguous or flags.f_contiguous)
 
 
+def matrix(X: Any, name: str = "X") -> Numbers:
+    """Return a table of plain numbers as an array that the native module takes."""
+    if is_plain_matrix(X):
+        plain: Numbers = X
+        return plain
+    return _columns.as_numbers(check_array(X, dtype=np.float64, input_name=name))
+
+
 def read(X: Any, only: Sequence[str] = ()) -> Table:
     """Check X. Of a frame that has all the columns in `only`, leave the others unread."""
     if is_plain_matrix(X):

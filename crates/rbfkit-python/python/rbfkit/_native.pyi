@@ -4,11 +4,14 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from rbfkit._cluster import Search
+from rbfkit._columns import Numbers
 from rbfkit._estimator import Examples
 from rbfkit._features import Features
 
 VERSION: str
 DEFAULT_MAX_ROUNDS: int
+DEFAULT_MAX_UNITS: int
 
 class DataWarning(UserWarning): ...
 
@@ -34,6 +37,8 @@ class Model:
     def guarantees(self) -> list[str]: ...
     @property
     def flattened(self) -> list[str]: ...
+    @property
+    def basis(self) -> str | None: ...
     @property
     def unit_count(self) -> int: ...
 
@@ -80,3 +85,13 @@ def solve_qp(
     iteration_limit: int | None = None,
 ) -> QpResult: ...
 def nnls(A: ArrayLike, b: ArrayLike) -> tuple[NDArray[np.float64], Any]: ...
+def fit_network(
+    examples: Examples, max_units: int, centres: str, seed: int, threads: int
+) -> Model: ...
+def fill_rbf_matrix(
+    x: Numbers, centres: Numbers, basis: str, widths: list[float], out: Numbers, threads: int
+) -> None: ...
+def kmeans(search: Search) -> tuple[Numbers, NDArray[np.intp], float, int, bool]: ...
+def fuzzy_cmeans(
+    search: Search, fuzziness: float, tolerance: float
+) -> tuple[Numbers, Numbers, Numbers, float, int, bool]: ...

@@ -12,7 +12,8 @@ from rbfkit._columns import Cells, Numbers
 
 
 class Target(NamedTuple):
-    name: str
+    # One name, unless `cells` has a column for each of several numeric targets.
+    names: list[str]
     cells: Cells
     # Whether the labels in `cells` are known to come lowest first.
     ordered: bool = False
@@ -23,7 +24,19 @@ def numbers(y: Any) -> Target:
     if values.dtype.kind in "mM":
         raise TypeError(f"y must hold numbers, not {values.dtype}")
     _refuse_gaps(values)
-    return Target(_name(y), _columns.as_numbers(values))
+    return Target([_name(y)], _columns.as_numbers(values))
+
+
+def columns(y: Any) -> Target:
+    """Return the target of a y that has a column for each of one or more numbers."""
+    table = y if np.ma.isMaskedArray(y) else np.asarray(y)
+    cells = np.array([numbers(column).cells for column in table.T])
+    if len(cells) == 0:
+        raise ValueError("y has no columns")
+    names = list(getattr(y, "columns", []))
+    if not all(isinstance(name, str) for name in names) or len(set(names)) != len(cells):
+        names = [f"y{position}" for position in range(len(cells))]
+    return Target(names, cells.T if len(cells) > 1 else cells[0])
 
 
 def classes(y: Any, order: Sequence[Any] | None) -> tuple[Target, NDArray[Any]]:
@@ -45,7 +58,7 @@ def classes(y: Any, order: Sequence[Any] | None) -> tuple[Target, NDArray[Any]]:
         codes = np.array([positions[label] for label in present.tolist()], dtype=np.intp)[codes]
         same_type = len({isinstance(label, str) for label in order}) == 1
         labels, ordered = np.array(order, dtype=None if same_type else object), True
-    return Target(_name(y), (list(map(_columns.label, labels.tolist())), codes), ordered), labels
+    return Target([_name(y)], (list(map(_columns.label, labels.tolist())), codes), ordered), labels
 
 
 def classes_from_labels(labels: list[str]) -> NDArray[Any]:
