@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks import monotone, qp
+from benchmarks import monotone, network, qp
 from benchmarks.harness import Setup
 
 BENCHMARKS: dict[str, Callable[[Setup], None]] = {
     **monotone.BENCHMARKS,
     **qp.BENCHMARKS,
+    **network.BENCHMARKS,
 }
 
 
