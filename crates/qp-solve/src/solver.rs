@@ -97,11 +97,27 @@ impl<'a> Solver<'a> {
         if solution.status == Status::Inaccurate {
             solution = self.recover(solution, limit)?;
         }
+        if solution.status == Status::Solved
+            && self.problem.scaling.dwarfs_the_limits(&solution.x)
+            && let Some(certificate) = self.hidden_contradiction()
+        {
+            solution = solution.proven(certificate);
+        }
         if solution.status != Status::Solved {
             // An iterate that has run away is a worse start than none.
             self.method = None;
         }
         Ok(solution)
+    }
+
+    /// Asks a linear program, which P cannot lead astray, whether a far point was really feasible.
+    fn hidden_contradiction(&mut self) -> Option<Certificate> {
+        feasibility::find_contradiction(&self.problem).or_else(|| {
+            self.problem.balance();
+            // It was built on the old scales.
+            self.method = None;
+            feasibility::find_contradiction(&self.problem)
+        })
     }
 
     /// Tries again with balanced scales and a proximal term, which rescue a P whose diagonal says

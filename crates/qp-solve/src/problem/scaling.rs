@@ -83,6 +83,11 @@ impl Scaling {
         largest(x.iter().zip(&self.scales).map(|(value, scale)| value * scale))
     }
 
+    /// Whether `x` is so far beyond every limit that its rounding could hide a contradiction.
+    pub fn dwarfs_the_limits(&self, x: &[f64]) -> bool {
+        self.largest(x) > self.most_magnitude
+    }
+
     /// The size against which the rounding in `x` is judged.
     pub fn magnitude(&self, x: &[f64]) -> f64 {
         self.largest(x).max(self.least_magnitude).min(self.most_magnitude)

@@ -100,3 +100,13 @@ proptest! {
         assert_close(&[solution.objective], &[problem.objective(&x)], 1e-8);
     }
 }
+
+/// With P nearly singular, x can run so far out that violations look like rounding. That happens to
+/// about one such problem in 150, so this takes more cases than the others.
+#[test]
+fn a_planted_contradiction_is_proven_whatever_the_conditioning() {
+    for (seed, size) in (0..2000).zip([3, 8, 20, 50].into_iter().cycle()) {
+        let problem = Generator::new(seed).ill_conditioned().infeasible(size, 100);
+        assert_eq!(problem.solve().status, Status::Infeasible, "seed {seed}");
+    }
+}
