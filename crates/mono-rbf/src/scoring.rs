@@ -5,10 +5,9 @@
 
 use rayon::prelude::*;
 use rbf_core::sigmoid::normal_cdf;
-use rbf_core::{Error, MatrixView, Result};
+use rbf_core::{Error, MatrixView, Result, vectorised};
 
 use crate::Network;
-use crate::fit::vectorised;
 use crate::plan::Plan;
 
 /// Enough to hide the latency of the sigmoid, while a usual model's atoms still fit in cache.

@@ -25,7 +25,7 @@ pub use classes::{Classes, Probabilities};
 pub use copies::{RowIdentity, copy_discount, row_fingerprints};
 pub use dense::Matrix;
 pub use error::{Error, Result};
-pub use kernel::{Basis, Units, squared_distances};
+pub use kernel::{Basis, Units, squared_distances, vectorised};
 pub use matrix::MatrixView;
 pub use network::{Classifier, Interpolation, Layer, Network, Placement, Rbf, Regressor};
 pub use observations::Observation;

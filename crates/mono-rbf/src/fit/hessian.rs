@@ -7,11 +7,12 @@
 use faer::Mat;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
+use rbf_core::vectorised;
 
 use super::binned::Binned;
 use super::chain::{Chain, Link};
 use super::dictionary::Dictionary;
-use super::kernels::{dot, sum, sum_pairs, vectorised};
+use super::kernels::{dot, sum, sum_pairs};
 use super::loss::{LossTotals, spacing_terms};
 use super::products::{lower_products, products};
 use super::rows::{RowBlock, Rows};

@@ -1,5 +1,5 @@
 //! The inner loops over rows. They are plain loops that the compiler vectorises, and are always
-//! inlined so that they take on the instruction set that [`vectorised`] picks.
+//! inlined so that they take on the instruction set that `vectorised` picks.
 
 use super::plane::{BINS, Table};
 
@@ -8,12 +8,6 @@ const LANES: usize = 16;
 /// Planes that are read together. A row's score then stays in a register, and histograms with few
 /// bins do not wait on their own last update.
 const PLANES_TOGETHER: usize = 4;
-
-/// Runs an `#[inline(always)]` closure with the best instructions of this processor.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
 
 /// Σ term(aᵢ, bᵢ) over two slices of one length.
 #[inline(always)]

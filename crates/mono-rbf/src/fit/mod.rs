@@ -39,7 +39,6 @@ use crate::network::UncheckedNetwork;
 use crate::{Effect, MAX_COLUMNS, Monotone};
 use binned::Binned;
 use dictionary::Dictionary;
-pub(crate) use kernels::vectorised;
 pub(crate) use loss::Loss;
 use rows::Rows;
 use trainer::Trainer;

@@ -4,11 +4,12 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use rbf_core::vectorised;
 
 use super::binned::{BLOCK_ROWS, Binned, BinnedBlock, TILE_ROWS};
 use super::chain::Chain;
 use super::dictionary::{Dictionary, Entry};
-use super::kernels::{add_look_ups, add_scaled, add_to_histograms, dot, vectorised};
+use super::kernels::{add_look_ups, add_scaled, add_to_histograms, dot};
 use super::loss::{Loss, LossTotals, add_to};
 use super::plane::{BINS, Table};
 use super::program::{Program, Words};

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, RngExt, SeedableRng};
 use rayon::prelude::*;
+use rbf_core::vectorised;
 
 use super::binned::{BLOCK_ROWS, Binned};
 use super::chain::Link;
 use super::dictionary::Dictionary;
-use super::kernels::{look_up, sum, vectorised};
+use super::kernels::{look_up, sum};
 use super::products::PADDING;
 use super::program::{Program, Words};
 use super::rows::{RowBlock, Rows};

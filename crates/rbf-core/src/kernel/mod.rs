@@ -8,3 +8,4 @@ pub(crate) mod vector;
 pub use basis::Basis;
 pub use centres::squared_distances;
 pub use units::Units;
+pub use vector::vectorised;
