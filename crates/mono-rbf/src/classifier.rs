@@ -4,7 +4,7 @@ use rbf_core::sigmoid::logistic;
 use rbf_core::{Classes, Error, FitOptions, MatrixView, Probabilities, Result};
 
 use crate::fit::{self, Loss};
-use crate::network::{UncheckedNetwork, require};
+use crate::network::UncheckedNetwork;
 use crate::{MAX_CLASSES, Monotone, Network};
 
 /// Predicts one of two or more ordered classes, by P(y ≤ k) = σ(tₖ − score).
@@ -36,15 +36,18 @@ impl TryFrom<UncheckedClassifier> for Classifier {
     fn try_from(unchecked: UncheckedClassifier) -> Result<Self> {
         let UncheckedClassifier { classes, seen, thresholds, network } = unchecked;
         Error::check_limit("classes", MAX_CLASSES, classes)?;
-        require(!thresholds.is_empty() && seen.len() == thresholds.len() + 1, || {
-            format!("{} thresholds cannot part {} classes", thresholds.len(), seen.len())
-        })?;
-        require(seen.is_sorted_by(|a, b| a < b) && seen[thresholds.len()] < classes, || {
-            "the classes are out of order or out of range".into()
-        })?;
-        require(thresholds.is_sorted() && thresholds.iter().all(|t| t.is_finite()), || {
-            "the thresholds are not finite and in order, which breaks the monotone guarantee".into()
-        })?;
+        Error::check_model(
+            !thresholds.is_empty() && seen.len() == thresholds.len() + 1,
+            format_args!("{} thresholds cannot part {} classes", thresholds.len(), seen.len()),
+        )?;
+        Error::check_model(
+            seen.is_sorted_by(|a, b| a < b) && seen[thresholds.len()] < classes,
+            "the classes are out of order or out of range",
+        )?;
+        Error::check_model(
+            thresholds.is_sorted() && thresholds.iter().all(|t| t.is_finite()),
+            "the thresholds are not finite and in order, which breaks the monotone guarantee",
+        )?;
         Ok(Self { classes, seen, thresholds, network: network.check(0.0)? })
     }
 }

@@ -66,28 +66,28 @@ impl UncheckedNetwork {
         let Self { effects, atoms, units } = self;
         for (index, atom) in atoms.iter().enumerate() {
             let column = atom.column;
-            require(effects.get(column).is_some_and(|&effect| atom.obeys(effect)), || {
-                format!("atom {index} breaks the stated effect of column {column}")
-            })?;
+            Error::check_model(
+                effects.get(column).is_some_and(|&effect| atom.obeys(effect)),
+                format_args!("atom {index} breaks the stated effect of column {column}"),
+            )?;
         }
         let is_constrained = |atom: &Atom| atom.is_constrained(effects[atom.column]);
         for (index, unit) in units.iter().enumerate() {
-            require(unit.atoms().all(|atom| atom < atoms.len()), || {
-                format!("unit {index} names an atom that does not exist")
-            })?;
+            Error::check_model(
+                unit.atoms().all(|atom| atom < atoms.len()),
+                format_args!("unit {index} names an atom that does not exist"),
+            )?;
             let constrained = unit.atoms().any(|atom| is_constrained(&atoms[atom]));
-            require(!constrained || unit.weight >= 0.0, || {
-                format!("unit {index} has a negative weight, which breaks the monotone guarantee")
-            })?;
+            Error::check_model(
+                !constrained || unit.weight >= 0.0,
+                format_args!(
+                    "unit {index} has a negative weight, which breaks the monotone guarantee"
+                ),
+            )?;
         }
         let largest_score = units.iter().map(|unit| unit.weight.abs()).sum::<f64>() + offset.abs();
-        require(largest_score.is_finite(), || "the weights are too large to add up".into())?;
+        Error::check_model(largest_score.is_finite(), "the weights are too large to add up")?;
         let plan = Plan::new(effects.len(), &atoms, &units);
         Ok(Network { effects, atoms, units, plan })
     }
-}
-
-/// Refuses a model unless the condition holds.
-pub(crate) fn require(condition: bool, problem: impl FnOnce() -> String) -> Result<()> {
-    if condition { Ok(()) } else { Err(Error::InvalidModel(problem())) }
 }

@@ -93,8 +93,8 @@ impl Error {
     }
 
     /// Refuses a model that breaks a condition.
-    pub fn check_model(condition: bool, problem: &str) -> Result<()> {
-        if condition { Ok(()) } else { Err(Self::InvalidModel(problem.into())) }
+    pub fn check_model(condition: bool, problem: impl std::fmt::Display) -> Result<()> {
+        if condition { Ok(()) } else { Err(Self::InvalidModel(problem.to_string())) }
     }
 
     /// Refuses a count above its limit. `what` is a plural noun.
