@@ -47,6 +47,8 @@ def test_another_thread_can_run_during_a_fit_and_interrupt_it():
         native_call.wait()
         signal.raise_signal(signal.SIGINT)
 
+    # A background job inherits an ignored SIGINT, and Python then installs no handler.
+    usual_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     # Python must not hand the GIL over of its own accord.
     usual_interval = sys.getswitchinterval()
     sys.setswitchinterval(100)
@@ -58,4 +60,5 @@ def test_another_thread_can_run_during_a_fit_and_interrupt_it():
     finally:
         sys.setprofile(None)
         sys.setswitchinterval(usual_interval)
+        signal.signal(signal.SIGINT, usual_handler)
     assert outcomes == ["c_call", "c_exception"]
