@@ -15,8 +15,7 @@ pub fn run(shell: &Shell) -> Result<()> {
     let python = python::environment(shell, "test", &format!("{PACKAGE}/requirements-test.txt"))?;
     cmd!(shell, "{python} -m ruff format --check").run()?;
     cmd!(shell, "{python} -m ruff check").run()?;
-    let typed = TYPED_PYTHON.into_iter().filter(|folder| shell.path_exists(folder));
-    cmd!(shell, "{python} -m mypy {typed...}").run()?;
+    cmd!(shell, "{python} -m mypy {TYPED_PYTHON...}").run()?;
 
     cmd!(shell, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
     let libraries = LIBRARIES_WITH_FEATURES.map(|name| format!("--package={name}"));

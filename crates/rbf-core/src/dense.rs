@@ -2,7 +2,8 @@
 
 use faer::{MatMut, MatRef};
 
-use crate::{Error, MatrixView, Result};
+use crate::matrix::whole_rows;
+use crate::{MatrixView, Result};
 
 /// An owned table of numbers with at least one column, held one row after another.
 ///
@@ -24,7 +25,7 @@ struct UncheckedMatrix {
 
 #[cfg(feature = "serde")]
 impl TryFrom<UncheckedMatrix> for Matrix {
-    type Error = Error;
+    type Error = crate::Error;
 
     fn try_from(UncheckedMatrix { columns, values }: UncheckedMatrix) -> Result<Self> {
         Self::from_row_major(values, columns)
@@ -34,10 +35,7 @@ impl TryFrom<UncheckedMatrix> for Matrix {
 impl Matrix {
     /// Takes the values of one row after another.
     pub fn from_row_major(values: Vec<f64>, columns: usize) -> Result<Self> {
-        match values.len().checked_rem(columns) {
-            Some(0) => Ok(Self { columns, values }),
-            _ => Err(Error::Shape { values: values.len(), parts: columns }),
-        }
+        whole_rows(&values, columns).map(|_| Self { columns, values })
     }
 
     /// The number of rows.

@@ -151,7 +151,7 @@ impl Tiles for MatrixView<'_> {
     }
 }
 
-fn whole_rows(values: &[f64], columns: usize) -> Result<usize> {
+pub(crate) fn whole_rows(values: &[f64], columns: usize) -> Result<usize> {
     match values.len().checked_rem(columns) {
         Some(0) => Ok(values.len() / columns),
         _ => Err(Error::Shape { values: values.len(), parts: columns }),

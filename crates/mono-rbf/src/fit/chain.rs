@@ -61,6 +61,12 @@ pub fn feasible(gradient: f64, constrained: bool) -> f64 {
     if constrained { gradient.max(0.0) } else { gradient.abs() }
 }
 
+/// Keeps the items marked true, in one of the lists that run parallel to the chains.
+pub fn retain_marked<T>(items: &mut Vec<T>, kept: &[bool]) {
+    let mut kept = kept.iter();
+    items.retain(|_| kept.next() == Some(&true));
+}
+
 /// The network of the chains that have weight, with each of their atoms listed once.
 pub fn into_network(
     chains: &[Chain],

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rbf_core::vectorised;
 
 use super::binned::Binned;
-use super::chain::{Chain, Link};
+use super::chain::{Chain, Link, retain_marked};
 use super::dictionary::Dictionary;
 use super::kernels::{dot, sum, sum_pairs};
 use super::loss::{LossTotals, spacing_terms};
@@ -169,13 +169,11 @@ impl<'a> Hessian<'a> {
 
     /// Keeps the marked units.
     pub fn retain(&mut self, kept_units: &[bool]) {
-        let is_kept =
-            |position: usize| position < self.offsets || kept_units[position - self.offsets];
-        let kept: Vec<usize> =
-            (0..self.columns.len()).filter(|&position| is_kept(position)).collect();
-        self.matrix = Mat::from_fn(kept.len(), kept.len(), |i, j| self.matrix[(kept[i], kept[j])]);
-        let mut positions = 0..;
-        self.columns.retain(|_| positions.next().is_some_and(is_kept));
+        let kept = [&vec![true; self.offsets], kept_units].concat();
+        let positions: Vec<usize> = (0..kept.len()).filter(|&position| kept[position]).collect();
+        let size = positions.len();
+        self.matrix = Mat::from_fn(size, size, |i, j| self.matrix[(positions[i], positions[j])]);
+        retain_marked(&mut self.columns, &kept);
     }
 
     /// For each unit, the mean squared error of the rows on which it varies.

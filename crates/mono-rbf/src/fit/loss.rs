@@ -4,8 +4,6 @@
 //! cancellation, into softplus(tₖ₋₁ − f) + softplus(f − tₖ) and a term in the spacing tₖ − tₖ₋₁
 //! alone, which is summed by class rather than by row.
 
-use std::ops::Range;
-
 use super::binned::TILE_ROWS;
 use super::kernels::{dot, softplus, sum};
 use super::rows::RowBlock;
@@ -107,11 +105,11 @@ impl Loss {
         scores: &[f32],
         offsets: &[f64],
         block: &mut RowBlock,
-        tile: Range<usize>,
+        first_row: usize,
         totals: &mut LossTotals,
     ) {
         let rows = scores.len();
-        let tile = tile.start..tile.start + rows;
+        let tile = first_row..first_row + rows;
         let (targets, weights) = (&block.targets[tile.clone()], &block.weights[tile.clone()]);
         let residuals = &mut block.residuals[tile.clone()];
         let curvatures = &mut block.curvatures[tile.clone()];

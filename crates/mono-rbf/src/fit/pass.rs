@@ -146,7 +146,7 @@ impl Pass<'_> {
                             scores,
                             self.offsets,
                             rows,
-                            tile.clone(),
+                            tile.start,
                             &mut totals.loss,
                         );
                         for (pull, values) in totals.pulls.iter_mut().zip(&chains) {

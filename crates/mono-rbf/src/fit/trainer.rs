@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rbf_core::{Error, Result};
 
 use super::binned::Binned;
-use super::chain::Chain;
+use super::chain::{Chain, retain_marked};
 use super::dictionary::{AtomId, Dictionary};
 use super::factor::Factor;
 use super::hessian::Hessian;
@@ -107,8 +107,8 @@ impl<'a> Trainer<'a> {
         self.hessian.set_offsets(&self.offsets, &self.evaluation.loss, &self.rows.class_weights);
 
         let offsets = self.offsets.len();
-        let in_use = (0..self.chains.len()).filter(|&unit| self.weights[unit] != 0.0);
-        let in_use: Vec<usize> = in_use.collect();
+        let in_use: Vec<usize> =
+            (0..self.chains.len()).filter(|&unit| self.weights[unit] != 0.0).collect();
         let positions: Vec<usize> =
             (0..offsets).chain(in_use.iter().map(|u| offsets + u)).collect();
         let factor = self.damp_until(|trainer| {
@@ -210,9 +210,4 @@ impl<'a> Trainer<'a> {
             self.hessian.retain(&kept);
         }
     }
-}
-
-fn retain_marked<T>(items: &mut Vec<T>, kept: &[bool]) {
-    let mut kept = kept.iter();
-    items.retain(|_| kept.next() == Some(&true));
 }
